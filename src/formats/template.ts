@@ -33,6 +33,8 @@ export interface Block {
   file: string;
   line: number;
   end_line: number;
+  /** Addresses of the resources that a resource refers to, the likeliest owner first. Older measurements have none. */
+  references?: string[];
 }
 
 export interface Resource extends Block {

@@ -1,3 +1,4 @@
+import { distinct } from "../base/collections.ts";
 import { isFault } from "../base/errors.ts";
 import { hashOf } from "../base/files.ts";
 import { openStore } from "../base/store.ts";
@@ -34,6 +35,12 @@ export function unmetBy(
     .map(([name]) => name);
   const delegates = template.external.length > 0 || template.resources.some(({ type }) => OPAQUE.test(type));
   return unmet.length > 0 && delegates ? undefined : unmet;
+}
+
+/** Every type that a scenario's requirements name, in any alternative. */
+export function requiredTypesOf({ requirements = {} }: Scenario): string[] | undefined {
+  const selectors = Object.values(requirements).flatMap((text) => parseRequirement(text)?.selectors ?? []);
+  return selectors.length > 0 ? distinct(selectors.flatMap(({ types }) => types)) : undefined;
 }
 
 /** `unmetBy` for an artifact of a study. It is parsed again only when it or the requirements have changed. */

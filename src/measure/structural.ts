@@ -12,7 +12,7 @@ import { ARTIFACTS, type Artifact, type ArtifactStatus, type Structure } from ".
 import { adoptBaseline } from "./adopt-baseline.ts";
 import { withFamilies } from "./families.ts";
 import { DATASET_FOLDER, inventory, type Listed } from "./inventory.ts";
-import { storedUnmet } from "./requirements.ts";
+import { requiredTypesOf, storedUnmet } from "./requirements.ts";
 import { readStoredReports } from "./stored-reports.ts";
 
 /** An artifact, with a reader of its files if they are here. */
@@ -41,6 +41,7 @@ export async function structural(study: Study): Promise<Located[]> {
     const row = structure ? { ...before, ...identity, ...structure } : { ...before!, references: identity.references };
     if (scenario && entry.files) row.unmet = await storedUnmet(study, scenario, row, entry.files);
     else if (row.content !== before?.content) row.unmet = undefined;
+    if (scenario) row.required_types = requiredTypesOf(scenario);
     if (!isDropped) rows.set(identity.artifact_id, row);
     step();
   }

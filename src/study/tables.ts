@@ -56,6 +56,8 @@ export interface Artifact extends Identity, Structure {
   family: string;
   /** The scenario's requirements that it does not meet. Absent where there are none, or it does not parse. */
   unmet?: string[];
+  /** The types that the scenario's requirements name, in lower case. Absent where it has no requirements. */
+  required_types?: string[];
 }
 
 /** The rules of a report that somebody else made. */
