@@ -1,0 +1,162 @@
+import { sum } from "./descriptive.ts";
+import { MIN_FAMILIES } from "./ratio.ts";
+import { type CountRatio, countRatio, requireCount, type ScoreInterval, TOO_FEW_FAMILIES } from "./score-interval.ts";
+import { tQuantile, tSurvival } from "./tails.ts";
+import type { Tally } from "./tallies.ts";
+
+interface Amount {
+  count: number;
+  exposure: number;
+}
+
+/** A cell in which the subject has exposure. */
+interface Cell {
+  subjectExposure: number;
+  reference: Amount;
+}
+
+/** What one family adds to its side's total, and by how much that departs from what the side's rates predict. */
+interface Contribution {
+  amount: number;
+  residual: number;
+}
+
+/** A total whose variance is `dispersion` times its mean. */
+interface Side {
+  total: number;
+  dispersion: number;
+  /** The variance of the estimate of `dispersion`. */
+  uncertainty: number;
+}
+
+/**
+ * Indirect standardisation: the subject's count, over what the reference's rate in each cell predicts for the
+ * subject's exposure there. The reference must have exposure wherever the subject has. A count needs no exposure.
+ *
+ * The interval is the score interval for the ratio of two independent Poisson counts, each with a dispersion that is
+ * estimated from its families.
+ */
+export function standardisedCountRatio(subject: readonly Tally[], reference: readonly Tally[]): CountRatio {
+  for (const { count, exposure } of [...subject, ...reference]) {
+    requireCount(count);
+    requireCount(exposure);
+  }
+  const cells = matchedCells(subject, reference);
+  const observed = sum(subject.map(({ count }) => count));
+  const expected = sum([...cells.values()].map((cell) => cell.subjectExposure * rateOf(cell)));
+  const ours = subjectContributions(subject, cells, observed, expected);
+  const theirs = referenceContributions(reference, cells);
+  const fewest = Math.min(ours.length, theirs.length);
+  if (fewest < MIN_FAMILIES) return countRatio(observed, expected, TOO_FEW_FAMILIES);
+
+  const interval = scoreInterval(sideOf(ours, 1), sideOf(theirs, meanWeight(cells)), fewest - 1);
+  return countRatio(observed, expected, interval);
+}
+
+function totalsBy(tallies: readonly Tally[], key: "cell" | "family"): Map<string, Amount> {
+  const totals = new Map<string, Amount>();
+  for (const tally of tallies) {
+    const total = totals.get(tally[key]) ?? { count: 0, exposure: 0 };
+    total.count += tally.count;
+    total.exposure += tally.exposure;
+    totals.set(tally[key], total);
+  }
+  return totals;
+}
+
+function matchedCells(subject: readonly Tally[], reference: readonly Tally[]): Map<string, Cell> {
+  const known = totalsBy(reference, "cell");
+  const cells = new Map<string, Cell>();
+  for (const [name, { exposure }] of totalsBy(subject, "cell")) {
+    if (exposure === 0) continue;
+    const amount = known.get(name);
+    if (!amount?.exposure) throw new RangeError(`the subject's cell "${name}" is not in the reference`);
+    cells.set(name, { subjectExposure: exposure, reference: amount });
+  }
+  return cells;
+}
+
+function rateOf({ reference }: Cell): number {
+  return reference.count / reference.exposure;
+}
+
+/** What one flaw of the reference in this cell adds to the expected count. */
+function weightOf({ subjectExposure, reference }: Cell): number {
+  return subjectExposure / reference.exposure;
+}
+
+function meanWeight(cells: Map<string, Cell>): number {
+  const all = [...cells.values()];
+  return sum(all.map((cell) => cell.subjectExposure * weightOf(cell))) / sum(all.map((cell) => cell.subjectExposure));
+}
+
+function subjectContributions(
+  subject: readonly Tally[],
+  cells: Map<string, Cell>,
+  observed: number,
+  expected: number,
+): Contribution[] {
+  const withExpectation = subject.map((tally) => {
+    const cell = cells.get(tally.cell);
+    return { ...tally, exposure: cell ? tally.exposure * rateOf(cell) : 0 };
+  });
+  return [...totalsBy(withExpectation, "family").values()].map((own) => ({
+    amount: own.count,
+    residual: residualOf(own, { count: observed, exposure: expected }),
+  }));
+}
+
+function referenceContributions(reference: readonly Tally[], cells: Map<string, Cell>): Contribution[] {
+  const byCell = new Map<Cell, Tally[]>([...cells.values()].map((cell) => [cell, []]));
+  for (const tally of reference) {
+    const cell = cells.get(tally.cell);
+    if (cell) byCell.get(cell)?.push(tally);
+  }
+  const contributions = new Map<string, Contribution>();
+  for (const [cell, tallies] of byCell) {
+    for (const [family, own] of totalsBy(tallies, "family")) {
+      const contribution = contributions.get(family) ?? { amount: 0, residual: 0 };
+      contribution.amount += weightOf(cell) * own.count;
+      contribution.residual += weightOf(cell) * residualOf(own, cell.reference);
+      contributions.set(family, contribution);
+    }
+  }
+  return [...contributions.values()];
+}
+
+/**
+ * A family's count less what the other families' rate predicts for it, as in the jackknife: a large family pulls the
+ * common rate towards its own. If no other family has exposure, nothing predicts the count.
+ */
+function residualOf(own: Amount, all: Amount): number {
+  const otherExposure = all.exposure - own.exposure;
+  if (otherExposure <= 1e-9 * all.exposure) return own.count;
+  return own.count - (own.exposure * (all.count - own.count)) / otherExposure;
+}
+
+/** One more family, with a lone flaw of size `weight`, gives a side without flaws a dispersion too. */
+function sideOf(contributions: Contribution[], weight: number): Side {
+  const total = sum(contributions.map(({ amount }) => amount));
+  const squares = sum(contributions.map(({ residual }) => residual ** 2));
+  const dispersion = (squares + weight ** 2) / (total + weight);
+  const errors = contributions.map(({ amount, residual }) => (residual ** 2 - dispersion * amount) ** 2);
+  return { total, dispersion, uncertainty: sum(errors) / (total + weight) ** 2 };
+}
+
+/** If the true ratio is r, observed - r × expected has the variance r × `spread`. The limits solve a quadratic. */
+function scoreInterval(observed: Side, expected: Side, mostDf: number): ScoreInterval {
+  const spread = expected.dispersion * observed.total + observed.dispersion * expected.total;
+  if (spread === 0) return { low: 0, high: Infinity, p: 1, se: null };
+  // Satterthwaite's degrees of freedom: few when a handful of families decide a dispersion.
+  const uncertainty = expected.uncertainty * observed.total ** 2 + observed.uncertainty * expected.total ** 2;
+  const df = Math.min(mostDf, (2 * spread ** 2) / uncertainty);
+  const margin = tQuantile(0.975, df) ** 2 * spread;
+  const product = observed.total * expected.total;
+  const root = product + margin / 2 + Math.sqrt(margin * (product + margin / 4));
+  return {
+    low: observed.total ** 2 / root,
+    high: root / expected.total ** 2,
+    p: 2 * tSurvival(Math.abs(observed.total - expected.total) / Math.sqrt(spread), df),
+    se: product > 0 ? Math.sqrt(spread / product) : null,
+  };
+}
