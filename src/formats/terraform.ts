@@ -68,7 +68,7 @@ interface Parsed extends Block {
   keyword: string;
   config?: Mapping;
   /** What this block, or each of its locals, refers to. */
-  references: [from: string, to: string[]][];
+  mentions: [from: string, to: string[]][];
   calls?: string;
 }
 
@@ -88,7 +88,7 @@ export async function parseTerraform(files: SourceFile[]): Promise<Template> {
   for (const [folder, prefix] of prefixes) {
     const module = byFolder.get(folder) ?? [];
     const used = usedByResources(module, spend);
-    for (const { keyword, config, references: _, calls, ...block } of module) {
+    for (const { keyword, config, mentions: _, calls, ...block } of module) {
       spend(prefix.length);
       const address = unique(prefix + block.address);
       if (config) template.resources.push({ ...block, address, config });
@@ -118,17 +118,17 @@ function blocksOf({ path, text }: SourceFile, values: Mapping, files: SourceFile
         keyword === "locals"
           ? [...block.attributes].map(([name, value]) => [`local.${name}`, value.text])
           : [[address, node.text]];
-      const references: Parsed["references"] = parts.map(([from, code]) => [from!, code!.match(REFERENCE) ?? []]);
+      const mentions: Parsed["mentions"] = parts.map(([from, code]) => [from!, code!.match(REFERENCE) ?? []]);
       if (keyword !== "resource") {
         const calls = keyword === "module" ? calledFolder(path, block, files) : undefined;
-        return { ...span, keyword, type: `(${keyword})`, references, calls };
+        return { ...span, keyword, type: `(${keyword})`, mentions, calls };
       }
       if (labels.length !== 2) throw new ParseError(path, span.line, "a resource needs a type and a name");
       const repeat = declarations.get(address) ?? 0;
       declarations.set(address, repeat + 1);
       const bodies = ((values.resource as Mapping | undefined)?.[labels[0]!] as Mapping | undefined)?.[labels[1]!];
       const config = Array.isArray(bodies) && isMapping(bodies[repeat]) ? bodies[repeat] : {};
-      return { ...span, keyword, type: labels[0]!, config, references };
+      return { ...span, keyword, type: labels[0]!, config, mentions };
     });
     // The two parsers must agree, or a resource would be lost without a trace.
     const expected = Object.values(values.resource ?? {}).flatMap((named) => Object.values(named ?? {}).flat()).length;
@@ -142,7 +142,7 @@ function blocksOf({ path, text }: SourceFile, values: Mapping, files: SourceFile
 
 /** For each `data` block, the resources that reach it directly or through locals and other `data` blocks. */
 function usedByResources(module: Parsed[], spend: Spend): Map<string, string[]> {
-  const edges = new Map(module.flatMap(({ references }) => references));
+  const edges = new Map(module.flatMap(({ mentions }) => mentions));
   const uses = module
     .filter(({ config }) => config)
     .flatMap(({ address }) => {
