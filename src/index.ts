@@ -35,6 +35,9 @@ export interface CheckReport {
     reason?: string;
     resource_count: number | null;
     issues: number | null;
+    /** Its serious flaws, and what people have on components of the same kinds. */
+    serious_flaws: number | null;
+    expected_serious_flaws: number | null;
     /** Its issues on the resources that can be compared, and what people have on those. */
     observed: number | null;
     expected: number | null;
@@ -84,7 +87,10 @@ export async function run(study: string, options: RunOptions = {}): Promise<{ do
 }
 
 export interface Comparison {
-  /** The subject's issues over the reference's, by each paired measure. A null has its reason in `note`. */
+  /**
+   * The subject over the reference, by `serious_flaws`, `pass_rate` and each other paired measure. A null has its reason
+   * in `note`. `ci_upper` is also null where there is no upper limit.
+   */
   effects: {
     measure: string;
     estimate: number | null;

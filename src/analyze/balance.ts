@@ -1,8 +1,8 @@
 import { groupBy, sortedBy } from "../base/collections.ts";
 import { sum } from "../stats/descriptive.ts";
 import { type Dataset, type Measured, sharedScanners } from "./dataset.ts";
-import { STRATUM_EDGES, stratumOf } from "./measures.ts";
-import { modelSides, referenceSides, seenIn } from "./sides.ts";
+import { modelSides, observedIn, referenceSides } from "./sides.ts";
+import { STRATUM_EDGES, stratumOf } from "./standardise.ts";
 import type { BALANCE, RowOf } from "./tables.ts";
 
 function sizeOf({ resources }: Measured): string {
@@ -23,7 +23,7 @@ export function balance(dataset: Dataset): RowOf<typeof BALANCE>[] {
   return [...modelSides(dataset), ...referenceSides(dataset)].flatMap(({ name, artifacts }) => {
     const origin = artifacts[0]?.origin ?? "model";
     const scanners = origin === "model" ? dataset.scanners : sharedScanners(dataset, artifacts);
-    const seen = seenIn(dataset, artifacts, { scanners });
+    const seen = observedIn(dataset, artifacts, { scanners });
     return Object.entries(VARIABLES).flatMap(([variable, levelOf]) =>
       sortedBy(
         groupBy(seen, ({ artifact }) => levelOf(artifact)),

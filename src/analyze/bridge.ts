@@ -1,17 +1,28 @@
 import { type Comparison, pooledRow } from "./comparisons.ts";
 import { type Dataset, type Measured, sharedScanners } from "./dataset.ts";
-import { type Estimate, estimateRatio, type Measure, type Seen, sizeMatchedDensity, stratumOf } from "./measures.ts";
+import type { Estimate } from "./estimate.ts";
+import { type Measure, OBSERVED_EXPECTED, SERIOUS_FLAWS, SIZE_MATCHED } from "./measures.ts";
+import type { Observation } from "./observe.ts";
 import { type Density, densities, publishedRatio } from "./published-ratio.ts";
-import { referenceSides, type Side, seenIn, subjectSides } from "./sides.ts";
+import { observedIn, referenceSides, type Side, subjectSides } from "./sides.ts";
+import { bySize, type Matching, standardised, stratumOf } from "./standardise.ts";
 import type { BRIDGE, RowOf } from "./tables.ts";
 
-type Step = [correction: string, label: string, reference: Side, estimate: Estimate];
+type Step = [correction: string, label: string, reference: Side, estimate: Omit<Estimate, "log_se" | "p_value">];
 
-const byKind = sizeMatchedDensity();
-const bySizeAlone: Measure = {
-  ...byKind,
-  tallies: (seen) =>
-    byKind.tallies(seen).map((tally) => ({ ...tally, cell: String(stratumOf(seen.artifact.resources!.length)) })),
+const BY_SIZE_ALONE: Matching = {
+  ...bySize(),
+  shares: ({ artifact, resources, issues }) =>
+    artifact.resources && resources.length > 0
+      ? [
+          {
+            cell: String(stratumOf(artifact.resources.length)),
+            count: issues.length,
+            exposure: resources.length,
+            issues,
+          },
+        ]
+      : [],
 };
 
 /** From the published ratio to the headline. Each step keeps the corrections before it and adds one. */
@@ -25,7 +36,7 @@ export function bridge(dataset: Dataset, estimates: Comparison[]): RowOf<typeof 
     const first = paper ?? baseline ?? others[0];
     if (!first) return [];
     const corpus = baseline ?? first;
-    const stored = (correction: string, label: string, measure: string, reference: Side): Step => [
+    const stored = (correction: string, label: string, measure: Measure, reference: Side): Step => [
       correction,
       label,
       reference,
@@ -33,14 +44,15 @@ export function bridge(dataset: Dataset, estimates: Comparison[]): RowOf<typeof 
     ];
     const steps = [
       ...countingSteps(dataset, subject, first),
-      stored("format", "Match on format and cloud", byKind.name, first),
+      stored("format", "Match on format and cloud", SIZE_MATCHED, first),
       ...(corpus === first
         ? []
-        : [stored("baseline", "A wider corpus, without copies or screened code", byKind.name, corpus)]),
-      stored("types", "Standardise by resource type", "observed_expected", corpus),
+        : [stored("baseline", "A wider corpus, without copies or screened code", SIZE_MATCHED, corpus)]),
+      stored("types", "Standardise by resource type", OBSERVED_EXPECTED, corpus),
       ...(answers && answers !== corpus
-        ? [stored("answers", "People's answers to the same scenarios", "observed_expected", answers)]
+        ? [stored("answers", "People's answers to the same scenarios", OBSERVED_EXPECTED, answers)]
         : []),
+      stored("serious", "Serious flaws only, each once", SERIOUS_FLAWS, answers ?? corpus),
     ];
     return steps.map(([correction, label, reference, result], step) => {
       const before = steps[step - 1]?.[3].estimate;
@@ -52,7 +64,7 @@ export function bridge(dataset: Dataset, estimates: Comparison[]): RowOf<typeof 
 
 function countingSteps(dataset: Dataset, subject: Side, reference: Side): Step[] {
   const scanners = sharedScanners(dataset, reference.artifacts);
-  const seen = (side: Side): Seen[] => seenIn(dataset, side.artifacts, { scanners });
+  const seen = (side: Side): Observation[] => observedIn(dataset, side.artifacts, { scanners });
   const file = (artifact: Measured, resources: number, findings: number): Density[] =>
     resources > 0
       ? [
@@ -106,7 +118,7 @@ function countingSteps(dataset: Dataset, subject: Side, reference: Side): Step[]
     [
       "pooled",
       "Pooled counts in place of a mean of ratios",
-      estimateRatio(bySizeAlone, seen(subject), seen(reference)),
+      standardised(BY_SIZE_ALONE, seen(subject), seen(reference)),
     ],
   ];
   return steps.map(([correction, label, estimate]) => [correction, label, reference, estimate]);

@@ -1,17 +1,26 @@
 import { groupBy } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
-import { SECURITY } from "./comparisons.ts";
+import { noteOf } from "./caveats.ts";
+import { type Effect, effectsOf } from "./contrasts.ts";
 import { excessByControl } from "./control-excess.ts";
 import type { Dataset } from "./dataset.ts";
-import { onSharedScenarios, PAIRED_MEASURES, type Paired, pairedRatio } from "./paired.ts";
-import { type Side, seenIn, subjectSides } from "./sides.ts";
-import type { CONTROL_EXCESS, RowOf } from "./tables.ts";
+import { byScenario } from "./flaw-ratio.ts";
+import { seriousCategories, seriousControls } from "./flaw-tables.ts";
+import { PAIRED_MEASURES, SERIOUS_FLAWS } from "./measures.ts";
+import { onSharedScenarios } from "./paired.ts";
+import { PASS_RATE, passRule } from "./passes.ts";
+import { observedIn, type Side, subjectSides } from "./sides.ts";
+import type { CONTROL_EXCESS, RowOf, SERIOUS_CATEGORIES, SERIOUS_CONTROLS } from "./tables.ts";
 
 export interface HeadToHead {
   subject: string;
   reference: string;
   scanners: string[];
-  effects: Paired[];
+  /** `note` is the caveats in words. */
+  effects: (Effect & { note: string })[];
+  serious_categories: RowOf<typeof SERIOUS_CATEGORIES>[];
+  serious_controls: RowOf<typeof SERIOUS_CONTROLS>[];
+  /** Of all issues, on the same resource types. */
   controls: RowOf<typeof CONTROL_EXCESS>[];
   /** The subject's, then the reference's. */
   coverage: Coverage[];
@@ -24,51 +33,58 @@ interface Coverage {
   outstanding: number;
   /** Finished attempts without a whole count: no code, code that does not parse, or parts that a scanner cannot read. */
   unscored: number;
+  /** Attempts that are known to pass. */
+  passed: number;
 }
 
 /** One model over another, or over the human answers. `expected` are the scenarios that the study asks for. */
 export function compare(dataset: Dataset, subject: string, reference: string, expected: string[] = []): HeadToHead {
   if (subject === reference) throw new InputError(`compare: "${subject}" is named twice. Name two models.`);
-  const all = subjectSides(dataset);
-  const sides = [subject, reference].map((label) => {
-    const side = all.find(({ name }) => name === label);
-    if (side) return side;
-    const known = all.map(({ name }) => name).join(", ") || "none";
-    throw new InputError(
-      `compare: no measurements of "${label}". The study has: ${known}. --phase scan measures new replies.`,
-    );
-  });
-  const [ours, theirs] = sides.map(({ artifacts }) => seenIn(dataset, artifacts));
-  const security = { scanners: dataset.scanners, housekeeping: false };
-  const [oursAlone, theirsAlone] = sides.map(({ artifacts }) => seenIn(dataset, artifacts, security));
-  const scenarios = new Set([
-    ...expected,
-    ...sides.flatMap(({ artifacts }) => artifacts.map((one) => one.scenario_id!)),
-  ]);
+  const ours = sideNamed(dataset, subject);
+  const theirs = sideNamed(dataset, reference);
+  const rule = passRule(dataset, [ours, theirs]);
+  const measures = PAIRED_MEASURES.filter(({ scope }) => dataset.housekeeping || scope !== "all");
+  const effects = effectsOf(dataset, rule, ours.artifacts, theirs.artifacts, measures);
+  const view = { scanners: dataset.scanners, scope: SERIOUS_FLAWS.scope };
+  const comparison = byScenario(observedIn(dataset, ours.artifacts, view), observedIn(dataset, theirs.artifacts, view));
+  const shared = onSharedScenarios(observedIn(dataset, ours.artifacts), observedIn(dataset, theirs.artifacts));
+  const attempted = [...ours.artifacts, ...theirs.artifacts].map(({ scenario_id }) => scenario_id);
+  const scenarios = new Set([...expected, ...attempted]).size;
   return {
-    ...{ subject, reference, scanners: dataset.scanners },
-    effects: [
-      ...(dataset.housekeeping ? PAIRED_MEASURES.map((measure) => pairedRatio(measure, ours!, theirs!)) : []),
-      ...PAIRED_MEASURES.map((measure) => ({
-        ...pairedRatio(measure, oursAlone!, theirsAlone!),
-        measure: SECURITY + measure.name,
-      })),
-    ],
-    controls: excessByControl({ subject, reference }, ...onSharedScenarios(ours!, theirs!)),
-    coverage: sides.map((side) => coverageOf(dataset, side, scenarios)),
+    subject,
+    reference,
+    scanners: dataset.scanners,
+    effects: effects.map((effect) => ({ ...effect, note: noteOf(effect.caveats) })),
+    serious_categories: seriousCategories({ subject, reference, comparison }),
+    serious_controls: seriousControls({ subject, reference, comparison }),
+    controls: excessByControl({ subject, reference }, shared.subject, shared.reference),
+    coverage: [ours, theirs].map((side) => ({
+      ...coverageOf(dataset, side, scenarios),
+      passed: side.artifacts.filter(rule.outcomeOf).length,
+    })),
   };
 }
 
-function coverageOf(dataset: Dataset, { name, artifacts }: Side, scenarios: Set<string>): Coverage {
+function sideNamed(dataset: Dataset, label: string): Side {
+  const all = subjectSides(dataset);
+  const side = all.find(({ name }) => name === label);
+  if (side) return side;
+  const known = all.map(({ name }) => name).join(", ") || "none";
+  throw new InputError(
+    `compare: no measurements of "${label}". The study has: ${known}. --phase scan measures new replies.`,
+  );
+}
+
+function coverageOf(dataset: Dataset, { name, artifacts }: Side, scenarios: number): Omit<Coverage, "passed"> {
   const samples = [...groupBy(artifacts, ({ scenario_id }) => scenario_id).values()].map(({ length }) => length);
-  const attempts = scenarios.size * samples.reduce((most, count) => Math.max(most, count), 1);
+  const attempts = scenarios * samples.reduce((most, count) => Math.max(most, count), 1);
   const finished = artifacts.filter(({ status, scans }) =>
     status === "ok"
       ? dataset.scanners.length > 0 &&
         dataset.scanners.every((one) => !["failed", "not_run"].includes(scans[one]?.status ?? "not_run"))
       : status !== "missing",
   );
-  const whole = seenIn(dataset, finished).filter(({ isWhole }) => isWhole);
+  const whole = observedIn(dataset, finished).filter(({ isWhole }) => isWhole);
   return { name, attempts, outstanding: attempts - finished.length, unscored: finished.length - whole.length };
 }
 
@@ -80,23 +96,30 @@ export interface Gate {
   required: string[];
 }
 
-/** Why the gate fails. It passes only if the data are complete and all intervals lie at or below the limit. */
-export function gateFailures(
-  { effects, coverage, scanners }: HeadToHead,
-  { limit, allowUnscored, required }: Gate,
-): string[] {
-  return [
-    ...required.map((name) => !scanners.includes(name) && `${name} has not scanned these models: run --phase scan`),
-    ...coverage.flatMap(({ name, attempts, outstanding, unscored }) => [
-      outstanding > 0 &&
-        `${outstanding} of ${attempts} attempts of ${name} are missing or not scanned: run --phase generate,scan`,
-      unscored > allowUnscored * attempts &&
-        `${unscored} of ${attempts} attempts of ${name} have no whole count: see --allow-unscored`,
-    ]),
-    ...effects.map(({ measure, ci_upper, note }) =>
-      ci_upper === null
-        ? `${measure}: ${note}`
-        : ci_upper > limit && `${measure} may be as high as ${ci_upper.toFixed(3)}, above ${limit}`,
-    ),
-  ].filter((reason) => reason !== false);
+/** Why the gate fails. It passes only on complete data, with few enough serious flaws and no clearly lower pass rate. */
+export function gateFailures({ effects, coverage, scanners }: HeadToHead, gate: Gate): string[] {
+  const failures = gate.required
+    .filter((name) => !scanners.includes(name))
+    .map((name) => `${name} has not scanned these models: run --phase scan`);
+  for (const { name, attempts, outstanding, unscored } of coverage) {
+    const ofAll = `of ${attempts} attempts of ${name}`;
+    if (outstanding > 0) failures.push(`${outstanding} ${ofAll} are missing or not scanned: run --phase generate,scan`);
+    if (unscored > gate.allowUnscored * attempts)
+      failures.push(`${unscored} ${ofAll} have no whole count: see --allow-unscored`);
+  }
+  for (const effect of effects) {
+    if (effect.measure === SERIOUS_FLAWS.name) failures.push(...flawFailures(effect, gate.limit));
+    if (effect.measure === PASS_RATE && effect.ci_upper !== null && effect.ci_upper < 1)
+      failures.push(`${PASS_RATE} is clearly lower: at most ${effect.ci_upper.toFixed(3)} times the other's`);
+  }
+  return failures;
+}
+
+function flawFailures({ measure, ci_upper, observed, unmatched_issues, caveats }: Effect, limit: number): string[] {
+  if (ci_upper === null) return [`${measure}: ${noteOf(caveats)}`];
+  // Nobody can do better than none, however few the other side has.
+  const isFlawless = observed === 0 && unmatched_issues === 0;
+  if (isFlawless || ci_upper <= limit) return [];
+  if (ci_upper === Infinity) return [`${measure} has no upper limit: the other side has too few`];
+  return [`${measure} may be as high as ${ci_upper.toFixed(3)}, above ${limit}`];
 }

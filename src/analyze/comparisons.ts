@@ -1,109 +1,120 @@
 import { distinct } from "../base/collections.ts";
-import type { ScannerName } from "../scan/scanner.ts";
 import { seeded } from "../stats/random.ts";
+import { type Caveat, undefinedFor } from "./caveats.ts";
 import { type Dataset, type Measured, sharedScanners } from "./dataset.ts";
-import {
-  DRAWS,
-  type Estimate,
-  estimateRatio,
-  issuesPerTask,
-  measuresFor,
-  observedExpected,
-  refused,
-} from "./measures.ts";
+import { type Estimate, refused, withCaveats } from "./estimate.ts";
+import { isMain, MEASURES, type Measure, measuresFor, SIZE_MATCHED } from "./measures.ts";
 import { densities, publishedRatio } from "./published-ratio.ts";
-import { matchups, modelSides, referenceSides, type Side, seenIn, sourceSides } from "./sides.ts";
+import { matchups, modelSides, observedIn, referenceSides, type Side, sourceSides } from "./sides.ts";
+import { DRAWS } from "./standardise.ts";
 import type { COMPARISONS, RowOf } from "./tables.ts";
 
 export type Comparison = RowOf<typeof COMPARISONS>;
 
-/** Every subject against every reference, pooled and by set and format; then each human source against the answers. */
-export function comparisons(dataset: Dataset): Comparison[] {
-  const sliced = matchups(dataset).flatMap(([subject, reference]) => {
-    const pooled = compareSides(dataset, subject, reference, ALL);
-    const valuesOf = (key: keyof Slice): string[] =>
-      distinct(subject.artifacts.flatMap((one) => one[key] ?? [])).sort();
-    const slices = (["set", "format"] as const).flatMap((key) =>
-      valuesOf(key).flatMap((value, _, values) =>
-        values.length === 1
-          ? pooled.map((row) => ({ ...row, [key]: value }))
-          : compareSides(dataset, subject, reference, { ...ALL, [key]: value }),
-      ),
-    );
-    return [...pooled, ...compareSides(dataset, subject, reference, ALL, SECURITY), ...slices];
-  });
-  const answers = referenceSides(dataset).find(({ name }) => name === "answers");
-  const sources = sourceSides(dataset).filter(({ name }) => name !== "answers" && !dataset.models.includes(name));
-  return [...sliced, ...(answers ? sources.flatMap((source) => compareSides(dataset, source, answers, ALL)) : [])];
-}
-
 type Slice = Pick<Comparison, "set" | "format">;
 const ALL: Slice = { set: "all", format: "all" };
 
-/** Stands before the name of a measure that is taken without housekeeping. */
-export const SECURITY = "security_";
-export const HOUSEKEEPING_OFF = "study.yaml leaves out housekeeping";
+/** Every subject against every reference, pooled and by set and format; then each human source against the answers. */
+export function comparisons(dataset: Dataset): Comparison[] {
+  const sliced = matchups(dataset).flatMap(([subject, reference]) => {
+    const pooled = compareSides(dataset, subject, reference);
+    const narrower = measuresFor(subject.artifacts, reference.artifacts).filter((measure) => !isMain(measure));
+    const slices = (["set", "format"] as const).flatMap((key) => {
+      const values = distinct(subject.artifacts.flatMap((one) => one[key] ?? [])).sort();
+      return values.flatMap((value) =>
+        values.length === 1
+          ? pooled.map((row) => ({ ...row, [key]: value }))
+          : compareSides(dataset, subject, reference, { ...ALL, [key]: value }),
+      );
+    });
+    return [...pooled, ...narrower.map((measure) => corrected(dataset, subject, reference, ALL, measure)), ...slices];
+  });
+  const answers = referenceSides(dataset).find(({ name }) => name === "answers");
+  const sources = sourceSides(dataset).filter(({ name }) => name !== "answers" && !dataset.models.includes(name));
+  return [...sliced, ...(answers ? sources.flatMap((source) => compareSides(dataset, source, answers)) : [])];
+}
 
-/** All measures of one subject against one reference, with the published estimator beside them. */
-export function compareSides(
+/** The main measures of one subject against one reference, with the published estimator beside them. */
+export function compareSides(dataset: Dataset, subject: Side, reference: Side, slice: Slice = ALL): Comparison[] {
+  const scanners = sharedScanners(dataset, reference.artifacts);
+  const { ours, theirs } = inSlice(subject, reference, slice);
+  const published = publishedRatio(densities(ours, "generated", scanners), densities(theirs, "human", scanners));
+  return [
+    ...measuresFor(subject.artifacts, reference.artifacts)
+      .filter(isMain)
+      .map((measure) => corrected(dataset, subject, reference, slice, measure)),
+    { ...rowOf(dataset, subject, reference, published), ...slice, method: "published", measure: SIZE_MATCHED.name },
+  ];
+}
+
+function inSlice(subject: Side, reference: Side, { set, format }: Slice): { ours: Measured[]; theirs: Measured[] } {
+  const inFormat = (artifact: Measured): boolean => format === "all" || artifact.format === format;
+  return {
+    ours: subject.artifacts.filter((artifact) => inFormat(artifact) && (set === "all" || artifact.set === set)),
+    theirs: reference.artifacts.filter(inFormat),
+  };
+}
+
+function corrected(dataset: Dataset, subject: Side, reference: Side, slice: Slice, measure: Measure): Comparison {
+  const { ours, theirs } = inSlice(subject, reference, slice);
+  const view = { scanners: sharedScanners(dataset, reference.artifacts), scope: measure.scope };
+  const observed = observedIn(dataset, ours, view);
+  // Measures of one estimator share their draws, so they agree where their scopes hold the same issues.
+  const stream = MEASURES.find(({ estimator }) => estimator === measure.estimator)?.name;
+  const estimate = measure.estimator.estimate(observed, observedIn(dataset, theirs, view), {
+    random: seeded(dataset.seed, `${stream} ${subject.name} ${reference.name}`),
+    draws: slice === ALL ? DRAWS : DRAWS / 2,
+  });
+  const caveats: Caveat[] = [];
+  const unscanned = ours.filter(({ status }) => status === "ok").length - observed.length;
+  if (unscanned > 0) caveats.push({ kind: "unscanned", count: unscanned });
+  if (!dataset.housekeeping && measure.scope === "all") caveats.push({ kind: "housekeeping_off" });
+  const row = rowOf(dataset, subject, reference, withCaveats(estimate, caveats));
+  return { ...row, ...slice, method: "corrected", measure: measure.name };
+}
+
+function rowOf(
   dataset: Dataset,
   subject: Side,
   reference: Side,
-  { set, format }: Slice = ALL,
-  prefix: typeof SECURITY | "" = "",
-): Comparison[] {
+  estimate: Estimate,
+): Omit<Comparison, "method" | "measure" | keyof Slice> {
   const scanners = sharedScanners(dataset, reference.artifacts);
-  const inFormat = (artifact: Measured): boolean => format === "all" || artifact.format === format;
-  const ours = subject.artifacts.filter((artifact) => inFormat(artifact) && (set === "all" || artifact.set === set));
-  const theirs = reference.artifacts.filter(inFormat);
-  const view = prefix ? { scanners, housekeeping: false } : { scanners };
-  const [observed, known] = [seenIn(dataset, ours, view), seenIn(dataset, theirs, view)];
-  const subject_kind = dataset.models.includes(subject.name)
-    ? "model"
-    : subject.name === "answers"
-      ? "answers"
-      : "source";
-  const row = (method: string, measure: string, result: Estimate, ...notes: (string | false)[]): Comparison => {
-    const key = { method, measure, subject: subject.name, reference: reference.name, set, format, subject_kind };
-    if (scanners.length === 0) return { ...key, ...refused(noScanner(dataset, subject, reference)), scanners: "" };
-    const note = [result.note, scannerNote(dataset, scanners), ...notes].filter(Boolean).join("; ");
-    return { ...key, ...result, note, scanners: scanners.join("+") };
+  const sides = {
+    subject: subject.name,
+    reference: reference.name,
+    subject_kind: subjectKind(dataset, subject),
+    scanners: scanners.join("+"),
   };
-  const unscanned = ours.filter(({ status }) => status === "ok").length - observed.length;
-  const notes = [
-    unscanned > 0 && `${unscanned} of its artifacts lack a scanner's result`,
-    !dataset.housekeeping && HOUSEKEEPING_OFF,
-  ];
-  const corrected = measuresFor(subject.artifacts, reference.artifacts)
-    .filter((measure) => !prefix || measure === observedExpected || measure === issuesPerTask)
-    .map((measure) => {
-      const random = seeded(dataset.seed, `${measure.name} ${subject.name} ${reference.name}`);
-      const draws = set === "all" && format === "all" ? DRAWS : DRAWS / 2;
-      return row("corrected", prefix + measure.name, estimateRatio(measure, observed, known, random, draws), ...notes);
-    });
-  if (prefix) return corrected;
-  const published = publishedRatio(densities(ours, "generated", scanners), densities(theirs, "human", scanners));
-  return [...corrected, row("published", "size_matched_density", published)];
+  if (scanners.length === 0) return { ...sides, ...refused(undefinedFor(whyNoScanner(dataset, subject, reference))) };
+  const unused = dataset.scanners.filter((name) => !scanners.includes(name));
+  return {
+    ...sides,
+    ...withCaveats(estimate, unused.length > 0 ? [{ kind: "without_scanners", scanners: unused }] : []),
+  };
+}
+
+function subjectKind({ models }: Dataset, { name }: Side): string {
+  if (models.includes(name)) return "model";
+  return name === "answers" ? "answers" : "source";
 }
 
 /** The pooled row of a corrected ratio. */
-export function pooledRow(estimates: Comparison[], measure: string, subject: Side, reference: Side): Comparison {
-  const key = Object.entries({
-    method: "corrected",
-    measure,
-    subject: subject.name,
-    reference: reference.name,
-    ...ALL,
-  });
-  return estimates.find((row) => key.every(([column, value]) => row[column as keyof Comparison] === value))!;
+export function pooledRow(estimates: Comparison[], measure: Measure, subject: Side, reference: Side): Comparison {
+  const found = estimates.find(
+    (row) =>
+      row.method === "corrected" &&
+      row.measure === measure.name &&
+      row.subject === subject.name &&
+      row.reference === reference.name &&
+      row.set === "all" &&
+      row.format === "all",
+  );
+  if (!found) throw new Error(`${measure.name} of ${subject.name} against ${reference.name} was not estimated`);
+  return found;
 }
 
-function scannerNote(dataset: Dataset, used: ScannerName[]): string | false {
-  const left = dataset.scanners.filter((name) => !used.includes(name));
-  return left.length > 0 && `without ${left.join(" and ")}: the reference has no scans with the same rules`;
-}
-
-function noScanner(dataset: Dataset, subject: Side, reference: Side): string {
+function whyNoScanner(dataset: Dataset, subject: Side, reference: Side): string {
   const lacksCode = ({ artifacts }: Side): boolean => artifacts.every(({ status }) => status !== "ok");
   const remedy = "code that parses, so there is nothing to scan: see artifacts.csv";
   if (dataset.models.length > 0 && modelSides(dataset).every(lacksCode)) return `no model has ${remedy}`;

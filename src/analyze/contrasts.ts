@@ -1,99 +1,77 @@
+// Models, arms and wordings against each other.
 import { groupBy } from "../base/collections.ts";
 import { sum } from "../stats/descriptive.ts";
-import { type Dataset, ofModel } from "./dataset.ts";
-import type { Seen } from "./measures.ts";
-import type { View } from "./observe.ts";
-import { PAIRED_MEASURES, pairedRatio, withHolm } from "./paired.ts";
-import { modelSides, seenIn } from "./sides.ts";
-import type { ARMS, PAIRS, RANKING, RowOf, WORDING_EFFECTS } from "./tables.ts";
+import { type Dataset, type Measured, ofModel } from "./dataset.ts";
+import { isMain, type Measure, PAIRED_MEASURES, type PairedEstimator } from "./measures.ts";
+import type { Observation } from "./observe.ts";
+import { type PairedEstimate, withHolm } from "./paired.ts";
+import { PASS_RATE, type PassRule, passesOf, passRatio, passRule } from "./passes.ts";
+import { modelSides, observedIn, type Side } from "./sides.ts";
+import type { ARMS, PAIRS, RowOf, WORDING_EFFECTS } from "./tables.ts";
 
-type Pair = RowOf<typeof PAIRS>;
-
-export function seenByModel(dataset: Dataset, view?: View): Map<string, Seen[]> {
-  return new Map(modelSides(dataset).map(({ name, artifacts }) => [name, seenIn(dataset, artifacts, view)]));
+export interface Effect extends PairedEstimate {
+  measure: string;
 }
 
-/** Every two models once. */
-export function pairs(models: Map<string, Seen[]>): Pair[] {
-  const rows = PAIRED_MEASURES.flatMap((measure) =>
-    [...models].flatMap(([subject, ours], index, all) =>
-      all
-        .slice(index + 1)
-        .map(([reference, theirs]) => ({ subject, reference, ...pairedRatio(measure, ours, theirs) })),
-    ),
-  );
-  return withHolm(rows, ({ measure }) => `pairs of models, ${measure}`);
-}
-
-/** Orders models by their paired ratios. A model's possible ranks are those that no significant pair rules out. */
-export function ranking(labels: string[], all: Pair[]): RowOf<typeof RANKING>[] {
-  return PAIRED_MEASURES.flatMap(({ name: measure }) => {
-    const usable = all.filter((pair) => pair.measure === measure && pair.p_holm !== null);
-    const rivalsOf = (label: string, among: string[]): Pair[] =>
-      usable.filter(
-        ({ subject, reference }) =>
-          among.includes(subject) && among.includes(reference) && [subject, reference].includes(label),
-      );
-    // Scores compare only if all rest on the same rivals, so the model with the fewest leaves until they do.
-    let ranked = labels;
-    for (;;) {
-      const counts = ranked.map((label) => rivalsOf(label, ranked).length);
-      if (counts.every((count) => count === counts.length - 1)) break;
-      ranked = ranked.toSpliced(counts.lastIndexOf(Math.min(...counts)), 1);
-    }
-    if (ranked.length < 2) ranked = [];
-    const scored = ranked.map((subject) => {
-      const logs = rivalsOf(subject, ranked).map((pair) => ({
-        log: Math.log(pair.estimate!) * (pair.subject === subject ? 1 : -1),
-        isClear: pair.p_holm! < 0.05,
-      }));
-      const clear = logs.filter(({ isClear }) => isClear);
-      const worse = clear.filter(({ log }) => log > 0).length;
-      const score = Math.exp(sum(logs.map(({ log }) => log)) / ranked.length);
-      return {
-        measure,
-        subject,
-        score,
-        rank_best: 1 + worse,
-        rank_worst: ranked.length - (clear.length - worse),
-        note: "",
-      };
-    });
-    const note =
-      labels.length < 2 ? "there is no other model" : "it cannot be paired with every ranked model: see pairs.csv";
-    return [
-      ...scored
-        .map((row) => ({ ...row, rank: 1 + scored.filter(({ score }) => score < row.score).length }))
-        .sort((a, b) => a.rank - b.rank),
-      ...labels
-        .filter((label) => !ranked.includes(label))
-        .map((subject) => ({ measure, subject, score: null, rank: null, rank_best: null, rank_worst: null, note })),
-    ];
+/** The ratio of serious flaws, the ratio of pass rates, and then the other measures given. */
+export function effectsOf(
+  dataset: Dataset,
+  rule: PassRule,
+  subject: Measured[],
+  reference: Measured[],
+  measures: Measure<PairedEstimator>[] = PAIRED_MEASURES.filter(isMain),
+): Effect[] {
+  const effects = measures.map(({ name, estimator, scope }) => {
+    const view = { scanners: dataset.scanners, scope };
+    return { measure: name, ...estimator(observedIn(dataset, subject, view), observedIn(dataset, reference, view)) };
   });
+  const passes = passRatio(rule, passesOf(rule, subject), passesOf(rule, reference));
+  return effects.toSpliced(1, 0, { measure: PASS_RATE, ...passes });
+}
+
+/** Every two models once, measure by measure. */
+export function pairs(dataset: Dataset): RowOf<typeof PAIRS>[] {
+  const models = modelSides(dataset);
+  const rule = passRule(dataset, models);
+  const rows = models.flatMap((subject, index) =>
+    models.slice(index + 1).flatMap((reference) => between(dataset, rule, subject, reference)),
+  );
+  const byMeasure = [...groupBy(rows, ({ measure }) => measure).values()].flat();
+  return withHolm(byMeasure, ({ measure }) => `pairs of models, ${measure}`);
+}
+
+function between(
+  dataset: Dataset,
+  rule: PassRule,
+  subject: Side,
+  reference: Side,
+): (Effect & { subject: string; reference: string })[] {
+  return effectsOf(dataset, rule, subject.artifacts, reference.artifacts).map((effect) => ({
+    subject: subject.name,
+    reference: reference.name,
+    ...effect,
+  }));
 }
 
 /** Suffixes of labels. `-t1` is the standard arm at the thinking arm's temperature. */
-const ARM_CONTRASTS: [contrast: string, subject: string, reference: string][] = [
-  ["cot", "-cot", ""],
-  ["thinking", "-thinking", ""],
-  ["thinking_at_equal_temperature", "-thinking", "-t1"],
-  ["thinking_over_cot", "-thinking", "-cot"],
-  ["temperature", "-t1", ""],
+const ARM_CONTRASTS = [
+  { contrast: "cot", subject: "-cot", reference: "" },
+  { contrast: "thinking", subject: "-thinking", reference: "" },
+  { contrast: "thinking_at_equal_temperature", subject: "-thinking", reference: "-t1" },
+  { contrast: "thinking_over_cot", subject: "-thinking", reference: "-cot" },
+  { contrast: "temperature", subject: "-t1", reference: "" },
 ];
 
-export function arms(models: Map<string, Seen[]>): RowOf<typeof ARMS>[] {
-  const bases = new Set([...models.keys()].map((label) => label.replace(/-(cot|thinking|t1)$/, "")));
+export function arms(dataset: Dataset): RowOf<typeof ARMS>[] {
+  const models = modelSides(dataset);
+  const rule = passRule(dataset, models);
+  const bases = new Set(dataset.models.map((label) => label.replace(/-(cot|thinking|t1)$/, "")));
   const rows = [...bases].flatMap((base) =>
-    ARM_CONTRASTS.flatMap(([contrast, ...suffixes]) => {
-      const [subject, reference] = suffixes.map((suffix) => base + suffix) as [string, string];
-      const [ours, theirs] = [models.get(subject), models.get(reference)];
-      if (!ours || !theirs) return [];
-      return PAIRED_MEASURES.map((measure) => ({
-        contrast,
-        subject,
-        reference,
-        ...pairedRatio(measure, ours, theirs),
-      }));
+    ARM_CONTRASTS.flatMap(({ contrast, ...suffixes }) => {
+      const subject = models.find(({ name }) => name === base + suffixes.subject);
+      const reference = models.find(({ name }) => name === base + suffixes.reference);
+      if (!subject || !reference) return [];
+      return between(dataset, rule, subject, reference).map((row) => ({ contrast, ...row }));
     }),
   );
   return withHolm(rows, ({ measure }) => `reasoning arms, ${measure}`);
@@ -102,22 +80,32 @@ export function arms(models: Map<string, Seen[]>): RowOf<typeof ARMS>[] {
 /** Each other wording over the default one, on the flaws that neither asked for; the requested ones are counted apart. */
 export function wordings(dataset: Dataset): RowOf<typeof WORDING_EFFECTS>[] {
   const rows = dataset.models.flatMap((subject) => {
-    const byWording = groupBy(seenIn(dataset, ofModel(dataset, subject)), ({ artifact }) => artifact.wording!);
-    return [...byWording].flatMap(([wording, seen]) => {
-      const whole = seen.filter(({ isWhole }) => isWhole);
-      const flaws = {
-        flaws_requested: sum(whole.map(({ artifact }) => artifact.breaks.length)),
-        flaws_delivered: sum(whole.map(({ requested }) => new Set(requested.map(({ control }) => control.id)).size)),
-        requested_issues: sum(whole.map(({ requested }) => requested.length)),
-      };
-      if (wording === "default") return [];
-      return PAIRED_MEASURES.map((measure) => ({
+    const byWording = groupBy(ofModel(dataset, subject), ({ wording }) => wording ?? "default");
+    const standard = byWording.get("default") ?? [];
+    byWording.delete("default");
+    return [...byWording].flatMap(([wording, attempts]) => {
+      const rule = passRule(dataset, [
+        { name: wording, artifacts: attempts },
+        { name: "default", artifacts: standard },
+      ]);
+      const requests = requestsIn(observedIn(dataset, attempts).filter(({ isWhole }) => isWhole));
+      return effectsOf(dataset, rule, attempts, standard).map((effect) => ({
         subject,
         wording,
-        ...flaws,
-        ...pairedRatio(measure, seen, byWording.get("default") ?? []),
+        ...requests,
+        ...effect,
       }));
     });
   });
   return withHolm(rows, ({ measure }) => `wordings, ${measure}`);
+}
+
+function requestsIn(
+  answers: Observation[],
+): Pick<RowOf<typeof WORDING_EFFECTS>, "flaws_requested" | "flaws_delivered" | "requested_issues"> {
+  return {
+    flaws_requested: sum(answers.map(({ artifact }) => artifact.breaks.length)),
+    flaws_delivered: sum(answers.map(({ requested }) => new Set(requested.map(({ control }) => control.id)).size)),
+    requested_issues: sum(answers.map(({ requested }) => requested.length)),
+  };
 }

@@ -1,15 +1,20 @@
 import { distinct, groupBy, sortedBy } from "../base/collections.ts";
+import { type Component, componentsOf } from "../catalogue/components.ts";
 import { type Issue, issuesOf, type Scans } from "../catalogue/issues.ts";
+import { kindOf } from "../catalogue/kinds.ts";
 import { SCANNER_NAMES, type ScannerName } from "../scan/scanner.ts";
 import { readLock } from "../study/lock.ts";
 import type { Study } from "../study/study.ts";
 import { ARTIFACTS, type Artifact, SCANS, type Scan, STORED_RULES, VERDICTS, type Verdict } from "../study/tables.ts";
-import { isHousekeeping } from "./observe.ts";
+import { isInScope } from "./scopes.ts";
 
 /** An artifact with the scans that count, and the issues that they add up to. */
 export interface Measured extends Artifact {
   scans: Partial<Record<ScannerName, Scan>>;
   issues: Issue[];
+  components: Component[];
+  /** The kinds that its scenario requires. Absent where there are no requirements. */
+  required_kinds?: string[];
   verdict?: Verdict;
   /** False also for an attempt with no code that parses. Null when no validator has decided. */
   valid: boolean | null;
@@ -75,16 +80,18 @@ export function loadDataset({ root, config }: Study, selection: Selection = {}):
       allScans.filter((scan) => scan.rules === rules[scan.scanner]).map((scan) => [scan.scanner, scan]),
     );
     const verdict = verdicts.get(`${artifact.artifact_id} ${artifact.content}`);
+    const required_kinds = artifact.required_types && distinct(artifact.required_types.map(kindOf));
+    const known = { ...artifact, allScans, scans, verdict, required_kinds };
     if (artifact.status !== "ok") {
       const outcome = artifact.status === "missing" ? null : false;
-      return { ...artifact, allScans, scans, issues: [], verdict, valid: outcome, complete: outcome };
+      return { ...known, issues: [], components: [], valid: outcome, complete: outcome };
     }
     const valid = verdict && verdict.status !== "unchecked" ? verdict.status === "valid" : null;
     const complete = artifact.unmet ? artifact.unmet.length === 0 : null;
     const found = issuesOf(artifact.resources!, scans as Scans);
     for (const issue of found) issue.scanners = listOf(issue.scanners);
-    const issues = housekeeping ? found : found.filter((issue) => !isHousekeeping(issue));
-    return { ...artifact, allScans, scans, issues, verdict, valid, complete };
+    const issues = housekeeping ? found : found.filter(({ control }) => isInScope("security", control));
+    return { ...known, issues, components: componentsOf(artifact.resources ?? []), valid, complete };
   });
   const references = sortedBy(
     distinct(artifacts.flatMap((artifact) => artifact.references)),

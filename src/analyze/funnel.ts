@@ -3,30 +3,27 @@ import { sum } from "../stats/descriptive.ts";
 import { MIN_FAMILIES } from "../stats/ratio.ts";
 import { hasReason } from "../stats/result.ts";
 import { wilson } from "../stats/wilson.ts";
+import { type Caveat, type UnknownCause, undefinedFor } from "./caveats.ts";
 import type { Dataset, Measured } from "./dataset.ts";
-import { seenIn, subjectSides } from "./sides.ts";
+import { allOf, isSecure, type Outcome, type PassRule, passRule } from "./passes.ts";
+import { modelSides, subjectSides } from "./sides.ts";
 import type { FUNNEL, RowOf } from "./tables.ts";
 
-/** Null is unknown. */
-export type Outcome = boolean | null;
+/** Up to `joint`, each stage includes those before it. The rest ask for less: `pass` for all that could be tested. */
+const STAGES = [
+  "attempted",
+  "has_code",
+  "parses",
+  "valid",
+  "complete",
+  "joint",
+  "valid_and_no_high",
+  "no_high",
+  "pass",
+] as const;
+type Stage = (typeof STAGES)[number];
 
-/** One failure decides; otherwise one unknown leaves it open. */
-function all(...outcomes: Outcome[]): Outcome {
-  return outcomes.includes(false) ? false : outcomes.includes(null) ? null : true;
-}
-
-/** It parses, and has no high or critical issue but those that the prompt asked for. */
-function isSecure(dataset: Dataset, artifact: Measured): Outcome {
-  if (artifact.status !== "ok") return artifact.status === "missing" ? null : false;
-  const [seen] = seenIn(dataset, [artifact]);
-  // One scanner's high issue counts, whatever the others could not read.
-  const counted = artifact.issues.filter(({ control }) => !artifact.breaks.includes(control.id));
-  if (counted.some(({ control }) => control.severity === "high" || control.severity === "critical")) return false;
-  return seen?.isWhole && counted.every(({ control }) => control.severity !== null) ? true : null;
-}
-
-/** Up to `joint`, each stage includes those before it. The last two leave out what may be unknown. */
-export function stagesOf(dataset: Dataset, artifact: Measured): Record<string, Outcome> {
+export function stagesOf(dataset: Dataset, rule: PassRule, artifact: Measured): Record<Stage, Outcome> {
   const { status, valid, complete } = artifact;
   const known = (outcome: boolean): Outcome => (status === "missing" ? null : outcome);
   const secure = isSecure(dataset, artifact);
@@ -35,65 +32,67 @@ export function stagesOf(dataset: Dataset, artifact: Measured): Record<string, O
     has_code: known(status === "ok" || status === "unparsable"),
     parses: known(status === "ok"),
     valid,
-    complete: all(valid, complete),
-    joint: all(valid, complete, secure),
-    valid_and_no_high: all(valid, secure),
+    complete: allOf(valid, complete),
+    joint: allOf(valid, complete, secure),
+    valid_and_no_high: allOf(valid, secure),
     no_high: secure,
+    pass: rule.outcomeOf(artifact),
   };
 }
 
 export function funnel(dataset: Dataset): RowOf<typeof FUNNEL>[] {
+  const rule = passRule(dataset, dataset.models.length > 0 ? modelSides(dataset) : subjectSides(dataset));
   return subjectSides(dataset).flatMap(({ name, artifacts }) => {
-    const stages = artifacts.map((artifact) => stagesOf(dataset, artifact));
     const attempts = artifacts.length;
-    return Object.keys(stages[0] ?? {}).map((stage) => {
+    if (attempts === 0) return [];
+    const stages = artifacts.map((artifact) => stagesOf(dataset, rule, artifact));
+    return STAGES.map((stage) => {
       const outcomes = stages.map((own) => own[stage]);
-      const [passed, failed, unknown] = [true, false, null].map(
-        (value) => outcomes.filter((one) => one === value).length,
-      ) as [number, number, number];
+      const passed = outcomes.filter((outcome) => outcome === true).length;
       const open = artifacts.filter((_, index) => outcomes[index] === null);
-      const ci_lower =
-        shareInterval(
-          artifacts,
-          outcomes.map((one) => one === true),
-        )?.low ?? null;
-      const ci_upper =
-        shareInterval(
-          artifacts,
-          outcomes.map((one) => one !== false),
-        )?.high ?? null;
-      const notes = [
-        ...causes(dataset, stage, open),
-        ...(ci_lower === null ? [`no interval: fewer than ${MIN_FAMILIES} families`] : []),
-      ];
+      const ifAllFail = shareInterval(
+        artifacts,
+        outcomes.map((outcome) => outcome === true),
+      );
+      const ifAllPass = shareInterval(
+        artifacts,
+        outcomes.map((outcome) => outcome !== false),
+      );
+      const caveats = causes(dataset, rule, stage, open);
+      if (!ifAllFail) caveats.push(undefinedFor(`no interval: fewer than ${MIN_FAMILIES} families`));
+      if (stage === "pass") caveats.push(...rule.caveats);
       return {
-        ...{ subject: name, stage, attempts, passed, failed, unknown },
-        ...{
-          rate: unknown === 0 ? passed / attempts : null,
-          rate_lower: passed / attempts,
-          rate_upper: (passed + unknown) / attempts,
-        },
-        ...{ ci_lower, ci_upper, note: notes.join("; ") },
+        subject: name,
+        stage,
+        attempts,
+        passed,
+        failed: attempts - passed - open.length,
+        unknown: open.length,
+        rate: open.length === 0 ? passed / attempts : null,
+        rate_lower: passed / attempts,
+        rate_upper: (passed + open.length) / attempts,
+        ci_lower: ifAllFail?.low ?? null,
+        ci_upper: ifAllPass?.high ?? null,
+        caveats,
       };
     });
   });
 }
 
-function causes(dataset: Dataset, stage: string, open: Measured[]): string[] {
+/** Why the outcomes of these attempts are unknown at a stage. */
+function causes(dataset: Dataset, rule: PassRule, stage: Stage, open: Measured[]): Caveat[] {
   const present = open.filter(({ status }) => status !== "missing");
-  const counts: [string, number][] = [
-    ["the reply is missing", open.length - present.length],
-    ["validity is unknown", stage === "no_high" ? 0 : present.filter(({ valid }) => valid === null).length],
-    [
-      "requirements are unknown",
-      /complete|joint/.test(stage) ? present.filter(({ complete }) => complete === null).length : 0,
-    ],
-    [
-      "a scan or a severity is unknown",
-      /joint|no_high/.test(stage) ? present.filter((one) => isSecure(dataset, one) === null).length : 0,
-    ],
+  const asksValidity = (one: Measured): boolean => (stage === "pass" ? rule.asksValidity(one) : stage !== "no_high");
+  const asksCompleteness = (one: Measured): boolean =>
+    stage === "pass" ? rule.asksCompleteness(one) : stage === "complete" || stage === "joint";
+  const asksSecurity = stage !== "valid" && stage !== "complete";
+  const counts: [UnknownCause, number][] = [
+    ["reply", open.length - present.length],
+    ["validity", present.filter((one) => asksValidity(one) && one.valid === null).length],
+    ["requirements", present.filter((one) => asksCompleteness(one) && one.complete === null).length],
+    ["scan", present.filter((one) => asksSecurity && isSecure(dataset, one) === null).length],
   ];
-  return counts.filter(([, count]) => count > 0).map(([cause, count]) => `${cause} for ${count}`);
+  return counts.filter(([, count]) => count > 0).map(([cause, count]) => ({ kind: "unknown_outcomes", cause, count }));
 }
 
 /** Wilson's interval at the effective sample size, which the spread between families gives (Kish). */

@@ -1,223 +1,100 @@
+// The table of measures. A measure is a name, an estimator and a scope.
 import { groupBy } from "../base/collections.ts";
-import type { Random } from "../stats/random.ts";
-import { jackknifeLimits, type Ratio, standardisedRatio, type Tally } from "../stats/ratio.ts";
-import { hasReason, type Result } from "../stats/result.ts";
+import { sum } from "../stats/descriptive.ts";
 import type { Measured } from "./dataset.ts";
+import type { Estimate } from "./estimate.ts";
+import { byScenario, compareFlaws } from "./flaw-ratio.ts";
+import { flawCount, hasUnreadPart, kindStates } from "./flaws.ts";
 import type { Observation } from "./observe.ts";
+import { type PairedEstimate, pairedRatio } from "./paired.ts";
+import type { Scope } from "./scopes.ts";
+import { type Bootstrap, BY_TASK, BY_TYPE, bySize, type Matching, matched, standardised } from "./standardise.ts";
 
-/** A ratio of a subject to a reference. Every null has its reason in `note`. */
-export interface Estimate {
-  estimate: number | null;
-  ci_lower: number | null;
-  ci_upper: number | null;
-  /** Artifacts that entered the ratio. */
-  n_subject: number;
-  n_reference: number;
-  /** The share of the subject's exposure that had something to be compared with. */
-  matched_share: number | null;
-  observed: number | null;
-  expected: number | null;
-  /** The subject's issues that were left out with the rest of it. */
-  unmatched_issues: number | null;
-  note: string;
+/** Compares a subject with people's code. */
+export interface Estimator {
+  /** True if it needs scenarios on both sides. */
+  isPerTask: boolean;
+  /** Only the older estimators resample. Without `bootstrap`, they give the jackknife's interval. */
+  estimate(subject: Observation[], reference: Observation[], bootstrap?: Bootstrap): Estimate;
+  /** Does this attempt have a count? */
+  isScored(observation: Observation): boolean;
+  /** The count of each of the subject's attempts that has one. */
+  counts(subject: Observation[], reference: Observation[]): number[];
 }
 
-/** A way to compare: how an artifact divides into cells, and how much of a cell the reference needs. */
-export interface Measure {
+/** Compares two authors of answers to the same scenarios. Swapping them inverts the ratio. */
+export type PairedEstimator = (subject: Observation[], reference: Observation[]) => PairedEstimate;
+
+export interface Measure<E = Estimator> {
   name: string;
-  /** What is matched, in words. */
-  unit: string;
-  tallies(observation: Observation<Measured>): Omit<Tally, "family">[];
-  isMatched(reference: { exposure: number; artifacts: number }): boolean;
+  estimator: E;
+  scope: Scope;
 }
 
-export const MIN_REFERENCE = 5;
-export const MIN_MATCHED_SHARE = 0.5;
-export const DRAWS = 2000;
-export const DOMINATED = "one family makes up most of the variance";
-/** The largest size of each stratum but the last. */
-export const STRATUM_EDGES = [1, 2, 5, 10, 20];
-
-export function stratumOf(resources: number, edges: number[] = STRATUM_EDGES): number {
-  return edges.filter((edge) => resources > edge).length;
-}
-
-export function typeTallies({ resources, issues }: Observation): Omit<Tally, "family">[] {
-  const tallies = new Map<string, Omit<Tally, "family">>();
-  const of = (cell: string): Omit<Tally, "family"> =>
-    tallies.get(cell) ?? tallies.set(cell, { cell, count: 0, exposure: 0 }).get(cell)!;
-  for (const { type } of resources) of(type).exposure++;
-  for (const { resource_type } of issues) of(resource_type).count++;
-  return [...tallies.values()];
-}
-
-/** Issues over what the reference has on the same resource types. */
-export const observedExpected: Measure = {
-  name: "observed_expected",
-  unit: "resources",
-  tallies: typeTallies,
-  isMatched: ({ exposure }) => exposure >= MIN_REFERENCE,
-};
-
-/** Issue totals over the scenarios that both sides answered in one format. A partial scan gives no total. */
-export const issuesPerTask: Measure = {
-  name: "issues_per_task",
-  unit: "answers",
-  tallies: ({ artifact, issues, isWhole }) =>
-    isWhole && artifact.scenario_id
-      ? [{ cell: `${artifact.scenario_id} ${artifact.format}`, count: issues.length, exposure: 1 }]
-      : [],
-  isMatched: () => true,
-};
-
-/** Issues per resource, among artifacts of the same format, cloud and size. */
-export function sizeMatchedDensity(edges: number[] = STRATUM_EDGES): Measure {
+export function issueEstimator(matching: Matching): Estimator {
+  const isPerTask = matching === BY_TASK;
   return {
-    name: "size_matched_density",
-    unit: "resources",
-    tallies: ({ artifact, resources, issues }) => {
-      const cell = `${artifact.format} ${artifact.cloud} ${stratumOf(artifact.resources!.length, edges)}`;
-      return resources.length > 0 ? [{ cell, count: issues.length, exposure: resources.length }] : [];
+    isPerTask,
+    estimate: (subject, reference, bootstrap) => standardised(matching, subject, reference, bootstrap),
+    isScored: ({ isWhole, resources }) => isWhole || (!isPerTask && resources.length > 0),
+    counts(subject: Observation[], reference: Observation[]): number[] {
+      const byArtifact = groupBy(matched(matching, subject, reference).ours, ({ observation }) => observation);
+      return [...byArtifact.values()].map((tallies) => sum(tallies.map(({ count }) => count)));
     },
-    isMatched: ({ artifacts }) => artifacts >= MIN_REFERENCE,
   };
 }
 
-const bySize = sizeMatchedDensity();
+const flaws: Estimator = {
+  isPerTask: false,
+  estimate: (subject, reference) => compareFlaws(subject, reference).estimate(),
+  isScored: (observation) => !hasUnreadPart(observation),
+  counts: (subject) => subject.map((one) => sum(kindStates(one).map(({ issues }) => flawCount(issues)))),
+};
+const issuesByType = issueEstimator(BY_TYPE);
+const issuesByTask = issueEstimator(BY_TASK);
+const issuesBySize = issueEstimator(bySize());
 
-/** The measures that apply to two sides, the headline first. */
+export const SERIOUS_FLAWS: Measure = { name: "serious_flaws", estimator: flaws, scope: "serious" };
+export const CRITICAL_FLAWS: Measure = { name: "critical_flaws", estimator: flaws, scope: "critical" };
+export const OBSERVED_EXPECTED: Measure = { name: "observed_expected", estimator: issuesByType, scope: "all" };
+export const ISSUES_PER_TASK: Measure = { name: "issues_per_task", estimator: issuesByTask, scope: "all" };
+export const SIZE_MATCHED: Measure = { name: "size_matched_density", estimator: issuesBySize, scope: "all" };
+
+/** Against people. The first is the headline. */
+export const MEASURES: Measure[] = [
+  SERIOUS_FLAWS,
+  CRITICAL_FLAWS,
+  OBSERVED_EXPECTED,
+  ISSUES_PER_TASK,
+  SIZE_MATCHED,
+  { name: "security_observed_expected", estimator: issuesByType, scope: "security" },
+  { name: "security_issues_per_task", estimator: issuesByTask, scope: "security" },
+];
+
+const pairedFlaws: PairedEstimator = (subject, reference) => {
+  const comparison = byScenario(subject, reference);
+  return { ...comparison.estimate(), scenarios: comparison.scenarios };
+};
+const pairedByType: PairedEstimator = (subject, reference) => pairedRatio(BY_TYPE, subject, reference);
+const pairedByTask: PairedEstimator = (subject, reference) => pairedRatio(BY_TASK, subject, reference);
+
+/** Between models, arms and wordings. */
+export const PAIRED_MEASURES: Measure<PairedEstimator>[] = [
+  { name: "serious_flaws", estimator: pairedFlaws, scope: "serious" },
+  { name: "critical_flaws", estimator: pairedFlaws, scope: "critical" },
+  { name: "same_type_rate", estimator: pairedByType, scope: "all" },
+  { name: "issues_per_task", estimator: pairedByTask, scope: "all" },
+  { name: "security_same_type_rate", estimator: pairedByType, scope: "security" },
+  { name: "security_issues_per_task", estimator: pairedByTask, scope: "security" },
+];
+
+/** A main measure is in every table. The others narrow a main one, and have only a pooled ratio and a row of `compare`. */
+export function isMain({ scope }: { scope: Scope }): boolean {
+  return scope === "serious" || scope === "all";
+}
+
+/** The measures that apply to two sides. */
 export function measuresFor(subject: Measured[], reference: Measured[]): Measure[] {
   const haveScenarios = [subject, reference].every((side) => side.some(({ scenario_id }) => scenario_id));
-  return [observedExpected, ...(haveScenarios ? [issuesPerTask] : []), bySize];
-}
-
-export function refused(note: string, known: Partial<Estimate> = {}): Estimate {
-  const unknown = {
-    estimate: null,
-    ci_lower: null,
-    ci_upper: null,
-    matched_share: null,
-    observed: null,
-    expected: null,
-    unmatched_issues: null,
-  };
-  return { ...unknown, n_subject: 0, n_reference: 0, ...known, note };
-}
-
-export type Seen = Observation<Measured>;
-export type OwnedTally = Tally & { seen: Seen };
-
-const made = new WeakMap<Measure, WeakMap<Seen, OwnedTally[]>>();
-
-/** An observation enters hundreds of ratios, so its tallies are kept. */
-export function talliesOf(measure: Measure, side: Seen[]): OwnedTally[] {
-  const kept = made.get(measure) ?? made.set(measure, new WeakMap()).get(measure)!;
-  const all: OwnedTally[] = [];
-  for (const seen of side) {
-    let own = kept.get(seen);
-    if (!own) {
-      const { family } = seen.artifact;
-      own = measure.tallies(seen).map(({ cell, count, exposure }) => ({ family, cell, count, exposure, seen }));
-      kept.set(seen, own);
-    }
-    for (const tally of own) all.push(tally);
-  }
-  return all;
-}
-
-/** The observation with these controls scored apart as well. */
-export function excusing(seen: Seen, controls: string[]): Seen {
-  const issues = seen.issues.filter(({ control }) => !controls.includes(control.id));
-  return issues.length === seen.issues.length ? seen : { ...seen, issues };
-}
-
-type Known = Pick<Estimate, "n_subject" | "n_reference" | "matched_share" | "unmatched_issues">;
-
-/**
- * The tallies of both sides in the cells that they share. Flaws that a prompt asked for are missing from the subject's
- * count, so they must be missing from what it is expected to have: each list of them gets cells of its own, filled by
- * the reference's artifacts that were asked for no other flaw.
- */
-export function matched(
-  measure: Measure,
-  subject: Seen[],
-  reference: Seen[],
-): { ours: OwnedTally[]; theirs: OwnedTally[]; known: Known } {
-  const [ours, theirs]: [OwnedTally[], OwnedTally[]] = [[], []];
-  let [exposure, matchedExposure, unmatched_issues] = [0, 0, 0];
-  for (const [list, group] of groupBy(subject, ({ artifact }) => artifact.breaks.join())) {
-    const { breaks } = group[0]!.artifact;
-    const comparable = reference.filter(({ artifact }) => artifact.breaks.every((id) => breaks.includes(id)));
-    const own = talliesOf(measure, group);
-    const others = talliesOf(measure, list ? comparable.map((seen) => excusing(seen, breaks)) : comparable);
-    const sizes = new Map<string, { exposure: number; artifacts: number }>();
-    for (const { cell } of own) if (!sizes.has(cell)) sizes.set(cell, { exposure: 0, artifacts: 0 });
-    for (const tally of others) {
-      const size = sizes.get(tally.cell);
-      if (!size) continue;
-      size.exposure += tally.exposure;
-      size.artifacts++;
-    }
-    for (const [cell, size] of sizes) if (size.exposure === 0 || !measure.isMatched(size)) sizes.delete(cell);
-    const apart = (tally: OwnedTally): OwnedTally => (list ? { ...tally, cell: `${tally.cell}\n${list}` } : tally);
-    for (const tally of others) if (sizes.has(tally.cell)) theirs.push(apart(tally));
-    for (const tally of own) {
-      exposure += tally.exposure;
-      if (sizes.has(tally.cell)) {
-        ours.push(apart(tally));
-        matchedExposure += tally.exposure;
-      } else unmatched_issues += tally.count;
-    }
-  }
-  const share = exposure > 0 ? { matched_share: matchedExposure / exposure, unmatched_issues } : undefined;
-  const counts = { n_subject: artifactsIn(ours), n_reference: artifactsIn(theirs) };
-  return { ours, theirs, known: { ...counts, matched_share: null, unmatched_issues: null, ...share } };
-}
-
-function artifactsIn(tallies: OwnedTally[]): number {
-  const artifacts = new Set<Measured>();
-  let latest: Seen | undefined;
-  for (const { seen } of tallies) {
-    if (seen !== latest) artifacts.add(seen.artifact);
-    latest = seen;
-  }
-  return artifacts.size;
-}
-
-/** Why there is no ratio, if too little of the subject has a match. */
-export function tooLittleMatched({ unit }: Measure, { matched_share }: Known): string | undefined {
-  if (matched_share === null) return `the subject has no scanned ${unit}`;
-  if (matched_share >= MIN_MATCHED_SHARE) return undefined;
-  return `only ${Math.floor(100 * matched_share)}% of the subject's ${unit} have a match in the reference`;
-}
-
-export function estimateOf(ratio: Result<Ratio>, known?: Known): Estimate {
-  if (hasReason(ratio)) return refused(ratio.reason, known);
-  const { interval, ...point } = ratio;
-  if (hasReason(interval)) return refused(interval.reason, { ...known, ...point });
-  return { ...refused("", known), ...point, ci_lower: interval.low, ci_upper: interval.high };
-}
-
-/**
- * The one comparison behind every corrected ratio, whoever the two sides are.
- * The interval is the bootstrap's, or without `random` the jackknife's, which is much quicker.
- */
-export function estimateRatio(
-  measure: Measure,
-  subject: Seen[],
-  reference: Seen[],
-  random?: Random,
-  draws: number = DRAWS,
-): Estimate {
-  const { ours, theirs, known } = matched(measure, subject, reference);
-  const reason = tooLittleMatched(measure, known);
-  if (reason) return refused(reason, known);
-  const bootstrap = random && draws > 0 ? { random, draws } : undefined;
-  const ratio = standardisedRatio(ours, theirs, bootstrap);
-  const result = estimateOf(ratio, known);
-  if (!bootstrap || hasReason(ratio) || hasReason(ratio.interval) || !ratio.interval.dominant) return result;
-  // Leaving such a family out moves a ratio further than drawing it twice, so the bootstrap's interval is lopsided.
-  const { low, high } = jackknifeLimits(ratio.estimate, ratio.interval);
-  const limits = `[${low.toFixed(2)}, ${high.toFixed(2)}]`;
-  return { ...result, note: `${DOMINATED}: ${ratio.interval.dominant}; the jackknife gives ${limits}` };
+  return MEASURES.filter(({ estimator }) => haveScenarios || !estimator.isPerTask);
 }

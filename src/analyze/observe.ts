@@ -1,24 +1,20 @@
-import { SEVERITIES, type Severity } from "../catalogue/catalogue.ts";
 import type { Issue, Scans } from "../catalogue/issues.ts";
 import type { Block } from "../formats/template.ts";
 import type { ScannerName } from "../scan/scanner.ts";
+import type { Measured } from "./dataset.ts";
+import { isInScope, type Scope } from "./scopes.ts";
 
 /** Which issues count. One view always serves both sides of a ratio. */
 export interface View {
   scanners: ScannerName[];
   /** How many of the scanners must report an issue. Default 1. */
   votes?: number;
-  /** Leaves out lesser issues, and those of unknown severity. */
-  minSeverity?: Severity;
-  /** False leaves out housekeeping. Issues of unknown severity stay. */
-  housekeeping?: boolean;
+  /** Default: `all`. */
+  scope?: Scope;
 }
 
-/** Tags, descriptions, variable types and the like. */
-export const isHousekeeping = ({ control }: Issue): boolean => control.severity === "info";
-
 /** What `observe` needs. It cannot tell whose code it is. */
-interface Observable {
+export interface Observable {
   resources: Block[] | null;
   scans: Scans;
   issues: Issue[];
@@ -26,12 +22,14 @@ interface Observable {
 }
 
 /** The part of an artifact that every scanner of a view examined. */
-export interface Observation<A extends Observable = Observable> {
+export interface Observation<A extends Observable = Measured> {
   artifact: A;
   resources: Block[];
   /** On those resources and on pseudo-types, without the ones that the prompt asked for. */
   issues: Issue[];
   requested: Issue[];
+  /** Addresses of the resources and external parts that some scanner did not examine. */
+  unexamined: string[];
   /** False if any part went unexamined. */
   isWhole: boolean;
 }
@@ -39,24 +37,34 @@ export interface Observation<A extends Observable = Observable> {
 /** Null unless the artifact parses and every scanner of the view has findings for it: unknown is not zero. */
 export function observe<A extends Observable>(
   artifact: A,
-  { scanners, votes = 1, minSeverity, housekeeping = true }: View,
+  { scanners, votes = 1, scope = "all" }: View,
 ): Observation<A> | null {
-  const scans = scanners.map((name) => artifact.scans[name]);
-  if (!artifact.resources || scans.length === 0 || scans.some((scan) => !scan?.findings)) return null;
-  const unexamined = new Set(scans.flatMap((scan) => scan!.unexamined));
-  const resources = artifact.resources.filter(({ address }) => !unexamined.has(address));
+  const scans = scanners.flatMap((name) => artifact.scans[name] ?? []).filter(({ findings }) => findings);
+  if (!artifact.resources || scans.length === 0 || scans.length < scanners.length) return null;
+  const unexamined = new Set(scans.flatMap((scan) => scan.unexamined));
   const counted = artifact.issues.filter(
     (issue) =>
+      isInScope(scope, issue.control) &&
       (issue.resource_type.startsWith("(") || !unexamined.has(issue.resource)) &&
-      issue.scanners.filter((name) => scanners.includes(name)).length >= votes &&
-      (housekeeping || !isHousekeeping(issue)) &&
-      (!minSeverity || SEVERITIES.indexOf(issue.control.severity!) >= SEVERITIES.indexOf(minSeverity)),
+      issue.scanners.filter((name) => scanners.includes(name)).length >= votes,
   );
   const isRequested = ({ control }: Issue): boolean => artifact.breaks.includes(control.id);
-  const issues = counted.filter((issue) => !isRequested(issue));
-  return { artifact, resources, issues, requested: counted.filter(isRequested), isWhole: unexamined.size === 0 };
+  return {
+    artifact,
+    resources: artifact.resources.filter(({ address }) => !unexamined.has(address)),
+    issues: counted.filter((issue) => !isRequested(issue)),
+    requested: counted.filter(isRequested),
+    unexamined: [...unexamined],
+    isWhole: unexamined.size === 0,
+  };
 }
 
 export function observeAll<A extends Observable>(artifacts: A[], view: View): Observation<A>[] {
   return artifacts.flatMap((artifact) => observe(artifact, view) ?? []);
+}
+
+/** The observation with these controls scored apart as well. */
+export function excusing(observation: Observation, controls: string[]): Observation {
+  const issues = observation.issues.filter(({ control }) => !controls.includes(control.id));
+  return issues.length === observation.issues.length ? observation : { ...observation, issues };
 }

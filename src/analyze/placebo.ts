@@ -2,12 +2,14 @@ import { distinct } from "../base/collections.ts";
 import { quantile } from "../stats/descriptive.ts";
 import { seeded, shuffled } from "../stats/random.ts";
 import { MIN_FAMILIES } from "../stats/ratio.ts";
+import { noteOf, undefinedFor } from "./caveats.ts";
 import { compareSides } from "./comparisons.ts";
-import { type Dataset, sharedScanners } from "./dataset.ts";
-import { type Estimate, estimateRatio, observedExpected, refused } from "./measures.ts";
+import { type Dataset, type Measured, sharedScanners } from "./dataset.ts";
+import { conclusionOf, type Estimate, refused } from "./estimate.ts";
+import { byKind } from "./flaw-ratio.ts";
+import { type Measure, OBSERVED_EXPECTED, SERIOUS_FLAWS, SIZE_MATCHED } from "./measures.ts";
 import { densities, publishedRatio } from "./published-ratio.ts";
-import { conclusionOf } from "./sensitivity.ts";
-import { type Side, seenIn, sourceSides } from "./sides.ts";
+import { observedIn, type Side, sourceSides } from "./sides.ts";
 import type { PLACEBO, RowOf } from "./tables.ts";
 
 type Row = RowOf<typeof PLACEBO>;
@@ -33,33 +35,57 @@ export function placebo(dataset: Dataset): Row[] {
 /** Splits by family: copies on both sides would make the halves agree too well. */
 function halves(dataset: Dataset, { name, artifacts }: Side): Row[] {
   const scanners = sharedScanners(dataset, artifacts);
-  const seen = seenIn(dataset, artifacts, { scanners });
-  const [asModel, asPeople] = [densities(artifacts, "generated", scanners), densities(artifacts, "human", scanners)];
-  const families = distinct(seen.map(({ artifact }) => artifact.family)).sort();
+  const all = observedIn(dataset, artifacts, { scanners });
+  const serious = observedIn(dataset, artifacts, { scanners, scope: SERIOUS_FLAWS.scope });
+  const asModel = densities(artifacts, "generated", scanners);
+  const asPeople = densities(artifacts, "human", scanners);
+  const families = distinct(all.map(({ artifact }) => artifact.family)).sort();
   const random = seeded(dataset.seed, `halves ${name}`);
   const splits = Array.from({ length: families.length < 2 * MIN_FAMILIES ? 0 : SPLITS }, () => {
-    const first = new Set(shuffled(families, random).slice(0, families.length / 2));
-    const half = <T extends (typeof seen | typeof asModel)[number]>(items: T[], isFirst: boolean): T[] =>
-      items.filter(({ artifact }) => first.has(artifact.family) === isFirst);
+    const chosen = new Set(shuffled(families, random).slice(0, families.length / 2));
+    const isFirst = ({ artifact }: { artifact: Measured }): boolean => chosen.has(artifact.family);
+    const isSecond = (item: { artifact: Measured }): boolean => !isFirst(item);
     return {
-      corrected: estimateRatio(observedExpected, half(seen, true), half(seen, false)),
-      published: publishedRatio(half(asModel, true), half(asPeople, false)),
+      // The halves share no scenario, so they are compared as a model is with a corpus.
+      flaws: byKind(serious.filter(isFirst), serious.filter(isSecond)).estimate(),
+      issues: OBSERVED_EXPECTED.estimator.estimate(all.filter(isFirst), all.filter(isSecond)),
+      published: publishedRatio(asModel.filter(isFirst), asPeople.filter(isSecond)),
     };
   });
-  return (["corrected", "published"] as const).map((method) => {
-    const measure = method === "corrected" ? observedExpected.name : "size_matched_density";
-    return { design: "halves", source: name, method, measure, ...summary(splits.map((split) => split[method])) };
+  const rowOf = (method: string, measure: Measure, estimates: Estimate[]): Row => ({
+    design: "halves",
+    source: name,
+    method,
+    measure: measure.name,
+    ...summary(estimates),
   });
+  return [
+    rowOf(
+      "corrected",
+      SERIOUS_FLAWS,
+      splits.map(({ flaws }) => flaws),
+    ),
+    rowOf(
+      "corrected",
+      OBSERVED_EXPECTED,
+      splits.map(({ issues }) => issues),
+    ),
+    rowOf(
+      "published",
+      SIZE_MATCHED,
+      splits.map(({ published }) => published),
+    ),
+  ];
 }
 
 function summary(splits: Estimate[]): Omit<Row, "design" | "source" | "method" | "measure"> {
   const estimated = splits.filter(({ estimate }) => estimate !== null).sort((a, b) => a.estimate! - b.estimate!);
   if (estimated.length < SPLITS / 2) {
-    const reason = splits.find(({ estimate }) => estimate === null)?.note;
-    return {
-      ...refused(reason ? `most splits have no ratio: ${reason}` : `fewer than ${2 * MIN_FAMILIES} scanned families`),
-      ...UNSPLIT,
-    };
+    const failed = splits.find(({ estimate }) => estimate === null);
+    const reason = failed
+      ? `most splits have no ratio: ${noteOf(failed.caveats)}`
+      : `fewer than ${2 * MIN_FAMILIES} scanned families`;
+    return { ...refused(undefinedFor(reason)), ...UNSPLIT };
   }
   const ratios = estimated.map(({ estimate }) => estimate!);
   const conclusions = estimated.flatMap((split) => conclusionOf(split) ?? []);

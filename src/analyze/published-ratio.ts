@@ -2,8 +2,10 @@ import { groupBy } from "../base/collections.ts";
 import type { PublishedMetrics } from "../formats/published-counters.ts";
 import type { ScannerName } from "../scan/scanner.ts";
 import { sum } from "../stats/descriptive.ts";
+import { undefinedFor } from "./caveats.ts";
 import type { Measured } from "./dataset.ts";
-import { type Estimate, refused, stratumOf } from "./measures.ts";
+import { type Estimate, refused } from "./estimate.ts";
+import { stratumOf } from "./standardise.ts";
 
 /** A file as the published method sees it. */
 export interface Density {
@@ -42,11 +44,11 @@ export function publishedRatio(subject: Density[], reference: Density[]): Estima
     matched_share: subject.length > 0 ? n_subject / subject.length : null,
   };
   if (n_subject < MIN_SUBJECT_FILES)
-    return refused(`fewer than ${MIN_SUBJECT_FILES} files in strata that both sides have`, known);
+    return refused(undefinedFor(`fewer than ${MIN_SUBJECT_FILES} files in strata that both sides have`), known);
   const observed = sum(strata.map(({ files }) => total(files)));
   const expected = sum(strata.map(({ files, human }) => (files.length * total(human)) / human.length));
-  if (expected === 0) return refused("the reference has no findings", known);
-  return refused("the published estimator has no interval", {
+  if (expected === 0) return refused(undefinedFor("the reference has no findings"), known);
+  return refused(undefinedFor("the published estimator has no interval"), {
     ...known,
     estimate: observed / expected,
     observed,

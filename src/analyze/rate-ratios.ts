@@ -5,16 +5,26 @@ import { fitGee, type GeeFit } from "../stats/gee.ts";
 import { momentAlpha } from "../stats/moment-alpha.ts";
 import { MIN_FAMILIES } from "../stats/ratio.ts";
 import { hasReason, type Result } from "../stats/result.ts";
-import type { Seen } from "./measures.ts";
+import type { Measured } from "./dataset.ts";
+import type { Observation } from "./observe.ts";
 import { withHolm } from "./paired.ts";
 import type { RATE_RATIOS, RowOf } from "./tables.ts";
 
 type Row = RowOf<typeof RATE_RATIOS>;
 
+type UntestedRow = Omit<Row, "p_holm" | "test_family">;
+
+/** The issues or flaws of one answer. Without `resources`, size is no term of the regression. */
+export interface Count {
+  artifact: Pick<Measured, "scenario_id" | "family" | "set" | "format" | "cloud">;
+  count: number;
+  resources?: number;
+}
+
 interface Cell {
   author: string;
   set: string;
-  rows: Seen[];
+  rows: Count[];
 }
 
 /** A cell with issues in fewer families than this gives a log rate that is far from normal. */
@@ -25,18 +35,32 @@ const THIN = `under ${MIN_FAMILIES} families, or under ${MIN_FAMILIES_WITH_ISSUE
  * Each model's issues over the reference's at equal size, format and cloud, by set and over all sets.
  * The reference is `answers`, on the scenarios that people answered, or without them `others`: the other models.
  */
-export function rateRatios(models: Map<string, Seen[]>, answers?: Seen[]): Row[] {
-  const reference = answers ? "answers" : "others";
-  // People have the empty name, which no model can have.
+export function rateRatios(models: Map<string, Observation[]>, answers?: Observation[]): Row[] {
   const answered = answers && new Set(answers.map(({ artifact }) => artifact.scenario_id));
-  const all = [...models, ...(answers ? [["", answers] as const] : [])].flatMap(([author, side]) => {
-    const rows = side.filter(
-      ({ artifact, resources }) => resources.length > 0 && (answered?.has(artifact.scenario_id) ?? true),
-    );
-    return [...groupBy(rows, ({ artifact }) => artifact.set ?? "")].map(([set, rows]): Cell => ({ author, set, rows }));
-  });
+  const countsOf = (side: Observation[]): Count[] =>
+    side
+      .filter(({ artifact, resources }) => resources.length > 0 && (answered?.has(artifact.scenario_id) ?? true))
+      .map(({ artifact, resources, issues }) => ({ artifact, count: issues.length, resources: resources.length }));
+  const counts = new Map([...models].map(([label, side]) => [label, countsOf(side)]));
+  return withTestFamilies(rateRatiosOf(counts, answers && { name: "answers", counts: countsOf(answers) }), "models");
+}
+
+export function withTestFamilies(rows: UntestedRow[], subjects: string): Row[] {
+  return withHolm(rows, ({ reference, set }) => `${subjects} against ${reference}${set === "all" ? "" : ", by set"}`);
+}
+
+/** Each model's counts over the baseline's or, without one, over the other models'. */
+export function rateRatiosOf(
+  models: Map<string, Count[]>,
+  baseline?: { name: string; counts: Count[] },
+): UntestedRow[] {
+  const reference = baseline?.name ?? "others";
+  // The baseline has the empty name, which no model can have.
+  const all = [...models, ...(baseline ? [["", baseline.counts] as const] : [])].flatMap(([author, counts]) =>
+    [...groupBy(counts, ({ artifact }) => artifact.set ?? "")].map(([set, rows]): Cell => ({ author, set, rows })),
+  );
   const cells = all.filter(({ rows }) => {
-    const affected = familiesIn(rows.filter(({ issues }) => issues.length > 0));
+    const affected = familiesIn(rows.filter(({ count }) => count > 0));
     return familiesIn(rows) >= MIN_FAMILIES && affected >= MIN_FAMILIES_WITH_ISSUES;
   });
   const sets = distinct(all.flatMap(({ author, set }) => (author ? [set] : []))).sort();
@@ -48,9 +72,9 @@ export function rateRatios(models: Map<string, Seen[]>, answers?: Seen[]): Row[]
   );
   const model = fitCells(cells);
 
-  const rows = [...models.keys()].flatMap((subject) =>
+  return [...models.keys()].flatMap((subject) =>
     ["all", ...sets].map((set) => {
-      const against = cells.filter(({ author }) => (answers ? author === "" : author !== subject));
+      const against = cells.filter(({ author }) => (baseline ? author === "" : author !== subject));
       const covered = sets.filter((one) => (set === "all" || one === set) && against.some((cell) => cell.set === one));
       const own = all.filter((cell) => cell.author === subject && (set === "all" || cell.set === set));
       const seen = own.flatMap((cell) => cell.rows);
@@ -61,7 +85,7 @@ export function rateRatios(models: Map<string, Seen[]>, answers?: Seen[]): Row[]
           ...key,
           ...UNKNOWN,
           note:
-            !answers && models.size < 2
+            !baseline && models.size < 2
               ? "there is no other model, and no human answer"
               : `the reference is too thin: ${THIN}`,
         };
@@ -81,7 +105,6 @@ export function rateRatios(models: Map<string, Seen[]>, answers?: Seen[]): Row[]
       return { ...key, ...UNKNOWN, ...model.summary, note, ...ratioOf(model.fit, weights, key.families - 1) };
     }),
   );
-  return withHolm(rows, ({ set }) => `models against ${reference}${set === "all" ? "" : ", by set"}`);
 }
 
 const UNKNOWN: Omit<
@@ -93,28 +116,30 @@ const UNKNOWN: Omit<
   ...{ size_slope: null, size_slope_lower: null, size_slope_upper: null, alpha: null, rho: null },
 };
 
-function familiesIn(rows: Seen[]): number {
+function familiesIn(rows: Count[]): number {
   return new Set(rows.map(({ artifact }) => artifact.family)).size;
 }
 
-/** issues ~ author × set + format × cloud + log(resources). The cells are the first columns, and size is the last. */
+/** count ~ author × set + format × cloud + log(resources). The cells are the first columns, and size is the last. */
 function fitCells(cells: Cell[]): Result<{ fit: GeeFit; summary: Partial<Row> }> {
-  const placed = cells.flatMap(({ rows }, cell) => rows.map((seen) => ({ seen, cell })));
-  // Scanners have other rules for each format and cloud. A kind without any issue has no finite log rate.
-  const kinds = [...groupBy(placed, ({ seen }) => `${seen.artifact.format} ${seen.artifact.cloud}`).values()].filter(
-    (rows) => rows.some(({ seen }) => seen.issues.length > 0),
+  const placed = cells.flatMap(({ rows }, cell) => rows.map((row) => ({ ...row, cell })));
+  // Scanners have other rules for each format and cloud. A platform without any issue has no finite log rate.
+  const platforms = [...groupBy(placed, ({ artifact }) => `${artifact.format} ${artifact.cloud}`).values()].filter(
+    (rows) => rows.some(({ count }) => count > 0),
   );
-  const width = cells.length + kinds.length;
-  const [y, x, clusters]: [number[], number[][], string[]] = [[], [], []];
-  for (const [kind, rows] of kinds.entries()) {
-    for (const { seen, cell } of rows) {
-      const row = new Array<number>(width).fill(0);
+  const hasSize = placed.some(({ resources }) => resources !== undefined);
+  const y: number[] = [];
+  const x: number[][] = [];
+  const clusters: string[] = [];
+  for (const [platform, rows] of platforms.entries()) {
+    for (const { artifact, count, resources, cell } of rows) {
+      const row = new Array<number>(cells.length + platforms.length - 1).fill(0);
       row[cell] = 1;
-      if (kind > 0) row[cells.length + kind - 1] = 1;
-      row[width - 1] = Math.log(seen.resources.length);
+      if (platform > 0) row[cells.length + platform - 1] = 1;
+      if (resources !== undefined) row.push(Math.log(resources));
       x.push(row);
-      y.push(seen.issues.length);
-      clusters.push(seen.artifact.family);
+      y.push(count);
+      clusters.push(artifact.family);
     }
   }
   const dispersion = momentAlpha({ y, x });
@@ -122,12 +147,15 @@ function fitCells(cells: Cell[]): Result<{ fit: GeeFit; summary: Partial<Row> }>
   const alpha = dispersion.source === "residuals" ? dispersion.alpha : 0;
   const fit = fitGee({ y, x, clusters, alpha, correlation: "exchangeable", covariance: "mancl-derouen" });
   if (hasReason(fit)) return fit;
-  const last = fit.solution.map((_, column) => Number(column === width - 1));
+  const summary = { alpha, rho: fit.rho };
+  if (!hasSize) return { fit, summary };
+  const last = fit.solution.map((_, column) => Number(column === fit.solution.length - 1));
   const slope = contrast(fit, last, { df: fit.clusters - 1 });
-  const size = hasReason(slope)
-    ? {}
-    : { size_slope: slope.estimate, size_slope_lower: slope.low, size_slope_upper: slope.high };
-  return { fit, summary: { ...size, alpha, rho: fit.rho } };
+  if (hasReason(slope)) return { fit, summary };
+  return {
+    fit,
+    summary: { ...summary, size_slope: slope.estimate, size_slope_lower: slope.low, size_slope_upper: slope.high },
+  };
 }
 
 function ratioOf(fit: GeeFit, weights: number[], df: number): Partial<Row> {

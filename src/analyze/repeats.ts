@@ -2,8 +2,9 @@ import { distinct, groupBy } from "../base/collections.ts";
 import { sum, variance } from "../stats/descriptive.ts";
 import { passAtK } from "../stats/pass-at-k.ts";
 import type { Dataset } from "./dataset.ts";
-import { type Outcome, stagesOf } from "./funnel.ts";
-import { modelSides, seenIn } from "./sides.ts";
+import { stagesOf } from "./funnel.ts";
+import { passRule } from "./passes.ts";
+import { modelSides, observedIn } from "./sides.ts";
 import type { REPEATS, RowOf, SECURE_AT_K } from "./tables.ts";
 
 const average = (values: number[]): number => sum(values) / values.length;
@@ -12,7 +13,7 @@ const average = (values: number[]): number => sum(values) / values.length;
 export function repeats(dataset: Dataset): RowOf<typeof REPEATS>[] {
   return modelSides(dataset).map(({ name, artifacts }) => {
     const samples = distinct(artifacts.map(({ sample }) => sample));
-    const whole = seenIn(dataset, artifacts).filter(({ isWhole }) => isWhole);
+    const whole = observedIn(dataset, artifacts).filter(({ isWhole }) => isWhole);
     const repeated = [...groupBy(whole, ({ artifact }) => artifact.scenario_id).values()].filter(
       ({ length }) => length > 1,
     );
@@ -51,23 +52,24 @@ export function repeats(dataset: Dataset): RowOf<typeof REPEATS>[] {
 
 /** The chance that any, or all, of k samples of a scenario pass. Unknown outcomes give bounds and no rate. */
 export function secureAtK(dataset: Dataset): RowOf<typeof SECURE_AT_K>[] {
+  const passes = passRule(dataset, modelSides(dataset));
   return modelSides(dataset).flatMap(({ name, artifacts }) => {
     const scenarios = [...groupBy(artifacts, ({ scenario_id }) => scenario_id).values()].map((own) =>
-      own.map((artifact) => stagesOf(dataset, artifact)),
+      own.map((artifact) => stagesOf(dataset, passes, artifact)),
     );
     const most = scenarios.reduce((largest, { length }) => Math.max(largest, length), 0);
     const ks = distinct([1, 2, 3, 4, 5, 10, 20, 50, most]).filter((k) => k >= 1 && k <= most);
-    return ["joint", "no_high"].flatMap((outcome) =>
+    return (["pass", "joint", "no_high"] as const).flatMap((outcome) =>
       ["any", "all"].flatMap((rule) =>
         ks.map((k) => {
           const enough = scenarios
             .filter(({ length }) => length >= k)
-            .map((own) => own.map((stages) => stages[outcome] as Outcome));
+            .map((own) => own.map((stages) => stages[outcome]));
           const [rate_lower, rate_upper] = [false, true].map((guess) =>
             average(
               enough.map((own) => {
-                const passes = own.filter((one) => one ?? guess).length;
-                const { estimate } = passAtK(rule === "any" ? passes : own.length - passes, own.length, k) as {
+                const passed = own.filter((one) => one ?? guess).length;
+                const { estimate } = passAtK(rule === "any" ? passed : own.length - passed, own.length, k) as {
                   estimate: number;
                 };
                 return rule === "any" ? estimate : 1 - estimate;

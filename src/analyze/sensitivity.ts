@@ -1,10 +1,22 @@
 import { distinct, groupBy } from "../base/collections.ts";
 import type { ScannerName } from "../scan/scanner.ts";
+import { undefinedFor } from "./caveats.ts";
 import { type Comparison, pooledRow } from "./comparisons.ts";
 import { type Dataset, type Measured, ofModel, sharedScanners } from "./dataset.ts";
-import { type Estimate, estimateRatio, type Measure, measuresFor, refused, sizeMatchedDensity } from "./measures.ts";
+import { conclusionOf, refused } from "./estimate.ts";
+import { compareFlaws } from "./flaw-ratio.ts";
+import {
+  type Estimator,
+  isMain,
+  issueEstimator,
+  type Measure,
+  measuresFor,
+  SERIOUS_FLAWS,
+  SIZE_MATCHED,
+} from "./measures.ts";
 import type { View } from "./observe.ts";
-import { matchups, type Side, seenIn } from "./sides.ts";
+import { mainMatchups, observedIn, type Side } from "./sides.ts";
+import { bySize } from "./standardise.ts";
 import type { CONCLUSIONS, RowOf, SENSITIVITY } from "./tables.ts";
 
 type Row = RowOf<typeof SENSITIVITY>;
@@ -16,8 +28,7 @@ interface Variant {
   view?: Partial<View>;
   ours?: Measured[];
   theirs?: Measured[];
-  /** Replaces the measure of the same name, and applies to no other. */
-  measure?: Measure;
+  estimator?: Estimator;
   refusal?: string | false;
 }
 
@@ -26,39 +37,60 @@ const MAIN: Variant = { factor: "main", level: "main" };
 const STRATA: Variant[] = [
   [2, 8],
   [1, 2, 3, 4, 6, 8, 12, 16, 24],
-].map((edges) => ({ factor: "strata", level: edges.join(" "), measure: sizeMatchedDensity(edges) }));
+].map((edges) => ({ factor: "strata", level: edges.join(" "), estimator: issueEstimator(bySize(edges)) }));
 
-export function conclusionOf({ ci_lower, ci_upper }: Pick<Estimate, "ci_lower" | "ci_upper">): string | null {
-  if (ci_lower === null || ci_upper === null) return null;
-  return ci_lower > 1 ? "more" : ci_upper < 1 ? "fewer" : "undecided";
-}
+const ISSUE_SEVERITIES: Variant[] = [
+  { factor: "severity", level: "low", view: { scope: "low_and_above" } },
+  { factor: "severity", level: "medium", view: { scope: "medium_and_above" } },
+  { factor: "severity", level: "high", view: { scope: "serious" } },
+];
+
+/** Where the line between serious and not is drawn. Missing encryption is the commonest serious flaw by far. */
+const FLAW_SEVERITIES: Variant[] = [
+  { factor: "severity", level: "medium", view: { scope: "medium_and_above" } },
+  { factor: "severity", level: "critical", view: { scope: "critical" } },
+  {
+    factor: "without_category",
+    level: "encryption",
+    estimator: {
+      ...SERIOUS_FLAWS.estimator,
+      estimate: (subject, reference) =>
+        compareFlaws(subject, reference).estimate(({ control }) => control.category !== "encryption"),
+    },
+  },
+];
 
 /** The pooled ratios again, under one other choice at a time. */
 export function sensitivity(dataset: Dataset, estimates: Comparison[]): Row[] {
-  // The paper's corpus is no basis for a conclusion, unless the study has no other.
-  const chosen = matchups(dataset).filter(([, { name }]) => name !== "paper" || dataset.references.length === 1);
-  const grid = chosen.flatMap(([subject, reference]) => {
+  const grid = mainMatchups(dataset).flatMap(([subject, reference]) => {
     const scanners = sharedScanners(dataset, reference.artifacts);
-    const variants = scanners.length > 0 ? variantsOf(dataset, subject, reference, scanners) : [];
-    return measuresFor(subject.artifacts, reference.artifacts).flatMap((measure) =>
-      [MAIN, ...variants]
-        .filter((variant) => (variant.measure ?? measure).name === measure.name)
-        .map((variant) => ({
-          ...{ measure, ours: subject.artifacts, theirs: reference.artifacts, ...variant },
-          ...{ subject, reference, isMain: variant === MAIN, view: { scanners, ...variant.view } },
-        })),
-    );
+    return measuresFor(subject.artifacts, reference.artifacts)
+      .filter(isMain)
+      .flatMap((measure) => {
+        const variants = scanners.length > 0 ? variantsOf(dataset, measure, subject, reference, scanners) : [];
+        return [MAIN, ...variants].map((variant) => ({
+          subject,
+          reference,
+          measure,
+          variant,
+          view: { scanners, scope: measure.scope, ...variant.view },
+        }));
+      });
   });
   const rows: Row[] = [];
   for (const alike of groupBy(grid.entries(), ([, { view }]) => JSON.stringify(view)).values()) {
-    // `seenIn` remembers by dataset. No other table needs these views, so each gets a copy, and is forgotten with it.
-    const scope = alike.some(([, { isMain }]) => isMain) ? dataset : { ...dataset };
-    for (const [at, { subject, reference, measure, factor, level, ours, theirs, view, refusal, isMain }] of alike) {
-      const result = isMain
-        ? pooledRow(estimates, measure.name, subject, reference)
-        : refusal
-          ? refused(refusal)
-          : estimateRatio(measure, seenIn(scope, ours, view), seenIn(scope, theirs, view));
+    // `observedIn` remembers by dataset. No other table needs these views, so each gets a copy, and is forgotten with it.
+    const copy = alike.some(([, { variant }]) => variant === MAIN) ? dataset : { ...dataset };
+    for (const [at, { subject, reference, measure, variant, view }] of alike) {
+      const { factor, level, refusal } = variant;
+      let result: Omit<Row, "subject" | "reference" | "measure" | "factor" | "level" | "conclusion">;
+      if (variant === MAIN) result = pooledRow(estimates, measure, subject, reference);
+      else if (refusal) result = refused(undefinedFor(refusal));
+      else {
+        const ours = observedIn(copy, variant.ours ?? subject.artifacts, view);
+        const theirs = observedIn(copy, variant.theirs ?? reference.artifacts, view);
+        result = (variant.estimator ?? measure.estimator).estimate(ours, theirs);
+      }
       const key = { subject: subject.name, reference: reference.name, measure: measure.name, factor, level };
       rows[at] = { ...result, ...key, conclusion: conclusionOf(result) };
     }
@@ -66,7 +98,13 @@ export function sensitivity(dataset: Dataset, estimates: Comparison[]): Row[] {
   return rows;
 }
 
-function variantsOf(dataset: Dataset, subject: Side, reference: Side, scanners: ScannerName[]): Variant[] {
+function variantsOf(
+  dataset: Dataset,
+  measure: Measure,
+  subject: Side,
+  reference: Side,
+  scanners: ScannerName[],
+): Variant[] {
   const several = <T>(items: T[]): T[] => (items.length > 1 ? items : []);
   const valid = ({ artifacts }: Side): Measured[] => artifacts.filter((artifact) => artifact.valid);
   const unvalidated = (...sides: Side[]): string | false => {
@@ -86,11 +124,7 @@ function variantsOf(dataset: Dataset, subject: Side, reference: Side, scanners: 
   return [
     ...several(scanners).map((name) => ({ factor: "scanner", level: name, view: { scanners: [name] } })),
     ...(scanners.length > 1 ? [{ factor: "votes", level: `2 of ${scanners.length}`, view: { votes: 2 } }] : []),
-    ...(["low", "medium", "high"] as const).map((level) => ({
-      factor: "severity",
-      level,
-      view: { minSeverity: level },
-    })),
+    ...(measure === SERIOUS_FLAWS ? FLAW_SEVERITIES : ISSUE_SEVERITIES),
     {
       factor: "valid",
       level: "both sides",
@@ -105,7 +139,7 @@ function variantsOf(dataset: Dataset, subject: Side, reference: Side, scanners: 
       ours,
     })),
     ...[...groupBy(reworded, ({ wording }) => wording!)].map(([level, ours]) => ({ factor: "wording", level, ours })),
-    ...STRATA,
+    ...(measure === SIZE_MATCHED ? STRATA : []),
     ...several(sources)
       .filter((source) => relevant.has(source))
       .map((level) => ({
@@ -123,7 +157,7 @@ export function conclusions(grid: Row[]): RowOf<typeof CONCLUSIONS>[] {
     ([main, ...variants]) => {
       const decided = main!.conclusion ? variants.filter(({ conclusion }) => conclusion) : [];
       const differing = decided.filter(({ conclusion }) => conclusion !== main!.conclusion);
-      const ratios = [main!, ...decided].flatMap(({ estimate }) => (decided.length > 0 ? estimate! : []));
+      const ratios = [main!, ...decided].flatMap(({ estimate }) => (decided.length > 0 ? (estimate ?? []) : []));
       return {
         ...main!,
         survives: decided.length > 0 ? differing.length === 0 : null,

@@ -1,7 +1,6 @@
 import { groupBy } from "../base/collections.ts";
 import { type Dataset, type Measured, ofModel, ofReference } from "./dataset.ts";
-import type { Seen } from "./measures.ts";
-import { observe, type View } from "./observe.ts";
+import { type Observation, observe, type View } from "./observe.ts";
 
 /** One side of a ratio: a model, a reference or a human source. */
 export interface Side {
@@ -49,12 +48,21 @@ export function matchups(dataset: Dataset): [subject: Side, reference: Side][] {
   );
 }
 
-const views = once(() => new Map<string, Map<Measured, Seen | null>>());
+/** The same without the paper's corpus, which is no basis for a conclusion unless the study has no other. */
+export function mainMatchups(dataset: Dataset): [subject: Side, reference: Side][] {
+  return matchups(dataset).filter(([, { name }]) => name !== "paper" || dataset.references.length === 1);
+}
+
+const views = once(() => new Map<string, Map<Measured, Observation | null>>());
 
 /** `observeAll`, remembered per view, since dozens of tables look at the same artifacts. */
-export function seenIn(dataset: Dataset, artifacts: Measured[], view: View = { scanners: dataset.scanners }): Seen[] {
+export function observedIn(
+  dataset: Dataset,
+  artifacts: Measured[],
+  view: View = { scanners: dataset.scanners },
+): Observation[] {
   const all = views(dataset);
-  const key = JSON.stringify(view);
+  const key = `${view.scanners} ${view.votes ?? 1} ${view.scope ?? "all"}`;
   const kept = all.get(key) ?? all.set(key, new Map()).get(key)!;
   return artifacts
     .map((artifact) => kept.get(artifact) ?? kept.set(artifact, observe(artifact, view)).get(artifact))

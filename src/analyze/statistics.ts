@@ -11,6 +11,7 @@ import { type Query, withDatabase } from "./database.ts";
 import { loadDataset, type Selection } from "./dataset.ts";
 import { collectSooner } from "./heap.ts";
 import { SUMMARIES, SUMMARY_INPUTS } from "./summaries.ts";
+import { tableText } from "./tables.ts";
 
 export type Method = "corrected" | "published";
 
@@ -39,8 +40,8 @@ export async function statistics(
     };
     await withDatabase(dataset, summarise, undefined, SUMMARY_INPUTS);
     const estimates = comparisons(dataset);
-    correctedTables(dataset, estimates, ({ name, columns }, rows) =>
-      write(`summary_reports/${name}.csv`, csvText<Record<string, unknown>>(Object.keys(columns), rows)),
+    correctedTables(dataset, estimates, (table, rows) =>
+      write(`summary_reports/${table.name}.csv`, tableText(table, rows)),
     );
     return estimates;
   });

@@ -1,15 +1,19 @@
 import { join, relative, resolve } from "node:path";
+import { componentStates, flawCount } from "../analyze/flaws.ts";
 import { observe } from "../analyze/observe.ts";
 import { groupBy } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { isFolder } from "../base/files.ts";
+import { componentsOf } from "../catalogue/components.ts";
 import { type Issue, issuesOf } from "../catalogue/issues.ts";
 import { findArtifacts, readArtifact } from "../formats/read-artifact.ts";
+import { cloudOf } from "../formats/structure.ts";
 import type { Format } from "../formats/template.ts";
 import { toolsFor } from "../scan/find-tools.ts";
 import { type Scanned, scanFiles } from "../scan/scan-files.ts";
 import type { ScanResult } from "../scan/scan-result.ts";
 import type { ScannerName, Tool } from "../scan/scanner.ts";
+import { sum } from "../stats/descriptive.ts";
 import { cacheFolder } from "../tools/installers.ts";
 import { type Expectation, type Expected, expectationFrom } from "./expectation.ts";
 
@@ -47,6 +51,8 @@ export interface Checked extends Expected {
   reason?: string;
   resource_count: number | null;
   issues: number | null;
+  /** At most one for each component and category. */
+  serious_flaws: number | null;
   /** Holds what the other scanners found even when one has failed. */
   issue_list: CheckedIssue[];
   scans: (ScanResult & { scanner: ScannerName })[];
@@ -90,7 +96,16 @@ function checked(path: string, { parsed, scans }: Scanned, tools: Tool[], expect
   const byScanner = Object.fromEntries(scanners.map((name, index) => [name, scans[index]!.result]));
   const resources = parsed.status === "ok" ? parsed.template.resources : null;
   const issues = issuesOf(resources ?? [], byScanner);
-  const observation = observe({ resources, scans: byScanner, issues, breaks: [] }, { scanners });
+  const artifact = {
+    format: parsed.format,
+    cloud: parsed.status === "ok" ? cloudOf(parsed.template) : null,
+    resources,
+    components: componentsOf(resources ?? []),
+    scans: byScanner,
+    issues,
+    breaks: [],
+  };
+  const serious = observe(artifact, { scanners, scope: "serious" });
   const titles: Record<string, string> = Object.assign({}, ...scans.map((scan) => scan.titles));
   const isModule = isFolder(path);
   const firstFile = parsed.status === "ok" ? parsed.template.files[0]!.path : "";
@@ -100,8 +115,9 @@ function checked(path: string, { parsed, scans }: Scanned, tools: Tool[], expect
     status: parsed.status,
     reason: parsed.status === "ok" ? undefined : parsed.reason,
     resource_count: resources?.length ?? null,
-    issues: observation && issues.length,
-    ...expectation.of(observation),
+    issues: serious && issues.length,
+    serious_flaws: serious && sum(componentStates(serious).map((component) => flawCount(component.issues))),
+    ...expectation.of(artifact),
     issue_list: issues
       .map(({ file, line, resource, control, scanners }) => ({
         file: isModule ? join(path, file ?? firstFile) : path,

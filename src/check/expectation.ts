@@ -1,31 +1,42 @@
 import { loadDataset, ofReference, sharedScanners } from "../analyze/dataset.ts";
-import { MIN_REFERENCE, typeTallies } from "../analyze/measures.ts";
-import { type Observation, observeAll } from "../analyze/observe.ts";
+import { BY_KIND, componentStates, kindShares } from "../analyze/flaws.ts";
+import { type Observable, observe, observeAll } from "../analyze/observe.ts";
+import { MIN_REFERENCE, type Share, typeShares } from "../analyze/standardise.ts";
+import { groupBy } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { PACKAGE_ROOT } from "../base/files.ts";
+import type { Component } from "../catalogue/components.ts";
 import { rulesOf } from "../scan/scan-all.ts";
 import type { Tool } from "../scan/scanner.ts";
 import { sum } from "../stats/descriptive.ts";
 import { openStudy } from "../study/study.ts";
 
-/** The two sums of `observed_expected` for one artifact. All are null when none of its resources can be compared. */
+/** One artifact beside people's code. A field is null when nothing of the artifact can be compared. */
 export interface Expected {
-  /** The issues that people have on these resources. */
+  /** The serious flaws that people have on components of the same kinds. */
+  expected_serious_flaws: number | null;
+  /** The issues that people have on resources of the same types. */
   expected: number | null;
-  /** The artifact's own issues on them. */
+  /** The artifact's own issues on those resources. */
   observed: number | null;
   /** Resources that were examined, and of whose type the reference has enough. */
   matched_resources: number | null;
 }
 
+export interface Checkable extends Observable {
+  format: string | null;
+  cloud: string | null;
+  components: Component[];
+}
+
 export interface Expectation {
-  of(observation: Observation | null): Expected;
+  of(artifact: Checkable): Expected;
   refusal?: string;
 }
 
-const UNKNOWN: Expected = { expected: null, observed: null, matched_resources: null };
+const UNKNOWN: Expected = { expected_serious_flaws: null, expected: null, observed: null, matched_resources: null };
 
-/** What a reference has per resource type, by exactly these tools. */
+/** What a reference has per kind and per resource type, by exactly these tools. */
 export function expectationFrom(study: string | undefined, name: string, tools: Tool[]): Expectation {
   if (tools.length === 0) return { of: () => UNKNOWN, refusal: "no scanner ran" };
   const scanners = tools.map((tool) => tool.name);
@@ -44,23 +55,46 @@ export function expectationFrom(study: string | undefined, name: string, tools: 
       refusal: `${name} was not scanned with this ${other.name} (${other.version}); ${remedy}`,
     };
   }
-  const totals = new Map<string, { count: number; exposure: number }>();
-  for (const { cell, count, exposure } of observeAll(reference, { scanners }).flatMap(typeTallies)) {
-    const total = totals.get(cell) ?? { count: 0, exposure: 0 };
-    totals.set(cell, { count: total.count + count, exposure: total.exposure + exposure });
-  }
+  const issueRates = ratesOf(observeAll(reference, { scanners }).flatMap(typeShares));
+  const flawRates = ratesOf(observeAll(reference, { scanners, scope: "serious" }).flatMap(BY_KIND.shares));
   return {
-    of(observation: Observation | null): Expected {
-      const matched = (observation ? typeTallies(observation) : []).flatMap((own) => {
-        const theirs = totals.get(own.cell);
-        return theirs && theirs.exposure >= MIN_REFERENCE ? { ...own, rate: theirs.count / theirs.exposure } : [];
-      });
-      if (matched.length === 0) return UNKNOWN;
+    of(artifact: Checkable): Expected {
+      const observation = observe(artifact, { scanners });
+      if (!observation) return UNKNOWN;
+      const byType = compared(typeShares(observation), issueRates);
+      const components = kindShares(artifact, componentStates(observation), () => true);
       return {
-        expected: sum(matched.map(({ exposure, rate }) => exposure * rate)),
-        observed: sum(matched.map(({ count }) => count)),
-        matched_resources: sum(matched.map(({ exposure }) => exposure)),
+        expected_serious_flaws: compared(components, flawRates)?.expected ?? null,
+        expected: byType?.expected ?? null,
+        observed: byType?.observed ?? null,
+        matched_resources: byType?.exposure ?? null,
       };
     },
+  };
+}
+
+/** The count per unit of exposure, in each cell of which the reference has enough. */
+function ratesOf(reference: Share[]): Map<string, number> {
+  const rates = new Map<string, number>();
+  for (const [cell, shares] of groupBy(reference, (share) => share.cell)) {
+    const exposure = sum(shares.map((share) => share.exposure));
+    if (exposure >= MIN_REFERENCE) rates.set(cell, sum(shares.map(({ count }) => count)) / exposure);
+  }
+  return rates;
+}
+
+function compared(
+  shares: Share[],
+  rates: Map<string, number>,
+): { observed: number; expected: number; exposure: number } | undefined {
+  const matched = shares.flatMap((share) => {
+    const rate = rates.get(share.cell);
+    return rate === undefined ? [] : [{ ...share, rate }];
+  });
+  if (matched.length === 0) return undefined;
+  return {
+    observed: sum(matched.map(({ count }) => count)),
+    expected: sum(matched.map(({ exposure, rate }) => exposure * rate)),
+    exposure: sum(matched.map(({ exposure }) => exposure)),
   };
 }

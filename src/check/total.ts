@@ -1,4 +1,4 @@
-import { MIN_MATCHED_SHARE } from "../analyze/measures.ts";
+import { MIN_MATCHED_SHARE } from "../analyze/standardise.ts";
 import { sum } from "../stats/descriptive.ts";
 import type { Checked, CheckReport } from "./check.ts";
 
@@ -13,6 +13,8 @@ export interface Total {
   resources: number;
   /** A lower bound if there are gaps. */
   issues: number;
+  /** Flaws count wherever they are, but only kinds that people have too earn an expectation. */
+  serious: { observed: number; expected: number };
   gaps: Gap[];
   comparison: { observed: number; expected: number; resources: number } | { reason: string };
 }
@@ -37,6 +39,7 @@ export function totalOf({ artifacts, incomparable, reference }: CheckReport): To
   return {
     resources,
     issues: total((one) => one.issue_list.length),
+    serious: { observed: total((one) => one.serious_flaws), expected: total((one) => one.expected_serious_flaws) },
     gaps: artifacts.flatMap(gapsIn),
     comparison: reason
       ? { reason }
@@ -46,10 +49,11 @@ export function totalOf({ artifacts, incomparable, reference }: CheckReport): To
 
 /** Why the gate fails, or undefined if it passes. What is unknown never passes. */
 export function gateFailure(report: CheckReport, limit: number): string | undefined {
-  const { issues, gaps, comparison } = totalOf(report);
+  const { issues, serious, gaps, comparison } = totalOf(report);
   if (gaps.length > 0 || report.scanners.length === 0) return "the scan is incomplete";
   if (issues === 0) return undefined;
   if ("reason" in comparison) return `there is no ratio: ${comparison.reason}`;
+  if (serious.observed > limit * serious.expected) return `the ratio of serious flaws is above ${limit}`;
   if (limit === 0 && comparison.observed === 0) return "a limit of 0 allows no issue, compared or not";
-  return comparison.observed > limit * comparison.expected ? `the ratio is above ${limit}` : undefined;
+  return comparison.observed > limit * comparison.expected ? `the ratio of all issues is above ${limit}` : undefined;
 }

@@ -19,7 +19,11 @@ export function addCheckCommand(program: Command): void {
     .option("--exclude <path>", "leave out this file or folder; may be repeated", repeated)
     .option("--json", "print JSON")
     .option("--sarif <file>", "also write SARIF 2.1.0")
-    .option("--fail-above <ratio>", "exit with 1 if the ratio to people is higher, or the scan is incomplete", ratio)
+    .option(
+      "--fail-above <ratio>",
+      "exit with 1 if the ratio of serious flaws, or of all issues, to people's is higher, or the scan is incomplete",
+      ratio,
+    )
     .option("--study <dir>", "compare with this study's human code (default: the shipped study's)")
     .option("--reference <name>", "the reference to compare with", "baseline")
     .addOption(jobsOption)

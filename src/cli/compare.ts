@@ -1,11 +1,9 @@
 import { type Command, InvalidArgumentError } from "@commander-js/extra-typings";
-import type { HeadToHead } from "../analyze/compare.ts";
 import { InputError } from "../base/errors.ts";
-import { aligned, print } from "../base/terminal.ts";
+import { print } from "../base/terminal.ts";
 import { withClaim } from "../study/claim.ts";
+import { comparisonText } from "./comparison-text.ts";
 import { EXIT, scannerOption, studyOption } from "./options.ts";
-
-const SHOWN_CONTROLS = 10;
 
 function decimal(isAllowed: (value: number) => boolean, remedy: string): (text: string) => number {
   return (text) => {
@@ -24,7 +22,7 @@ export function addCompareCommands(program: Command): void {
     .addOption(scannerOption)
     .option(
       "--fail-above <ratio>",
-      "exit 1 unless the data are complete and the 95% intervals of A over B end at or below this",
+      "exit 1 unless the data are complete, the 95% interval of A's serious flaws over B's ends at or below this, and A's pass rate is not clearly lower",
       decimal((value) => value > 0, "Give a ratio above 0, such as 1.2."),
     )
     .option(
@@ -60,50 +58,10 @@ export function addCompareCommands(program: Command): void {
       else
         print(
           [
-            described(result),
+            comparisonText(result),
             ...(gate ? [`Gate ${gate.passed ? "passed." : "failed:"}`, ...gate.failures.map((one) => `- ${one}`)] : []),
           ].join("\n"),
         );
       if (gate && !gate.passed) process.exitCode = EXIT.gateFailed;
     });
-}
-
-function described({ subject, reference, scanners, effects, controls, coverage }: HeadToHead): string {
-  const drivers = controls
-    .filter(({ excess }) => Math.abs(excess) >= 0.05)
-    .sort((a, b) => Math.abs(b.excess) - Math.abs(a.excess))
-    .slice(0, SHOWN_CONTROLS)
-    .map((row) => [
-      row.control,
-      row.severity ?? "unknown",
-      `${row.observed}`,
-      row.expected.toFixed(1),
-      row.p_holm?.toPrecision(2) ?? "too rare",
-    ]);
-  return [
-    `Issues of ${subject} over those of ${reference} (1 = equal; ${scanners.join("+") || "nothing scanned"}):`,
-    aligned([
-      ["measure", "ratio", "95% interval", "p", "scenarios", ""],
-      ...effects.map(({ measure, estimate, ci_lower, ci_upper, p_value, scenarios, note }) => [
-        measure,
-        estimate?.toFixed(2) ?? "none",
-        ci_lower === null ? "" : `[${ci_lower.toFixed(2)}, ${ci_upper!.toFixed(2)}]`,
-        p_value?.toPrecision(2) ?? "",
-        `${scenarios}`,
-        note,
-      ]),
-    ]),
-    "The security_ measures leave out housekeeping, such as tags and descriptions.",
-    ...(drivers.length > 0
-      ? [
-          `\nControls that differ most; expected is what ${reference} has on the same resource types:`,
-          aligned([["control", "severity", "issues", "expected", "p (Holm)"], ...drivers]),
-        ]
-      : []),
-    "",
-    ...coverage.map(
-      ({ name, attempts, outstanding, unscored }) =>
-        `${name}: ${attempts} attempts, ${unscored} without a whole count, ${outstanding} missing or not scanned`,
-    ),
-  ].join("\n");
 }

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { noteOf } from "../analyze/caveats.ts";
 import { type Dataset, sharedScanners } from "../analyze/dataset.ts";
-import { STRATUM_EDGES } from "../analyze/measures.ts";
 import { type Density, densities, publishedRatio } from "../analyze/published-ratio.ts";
+import { STRATUM_EDGES } from "../analyze/standardise.ts";
 import { columnKey, readCsv } from "../base/csv.ts";
 import { InputError } from "../base/errors.ts";
 import { notify } from "../base/terminal.ts";
@@ -62,9 +63,9 @@ export function sizeMatched(dataset: Dataset, files: GeneratedFile[], schemes: R
   const ratios = (scheme: string, prompts: string, some: Density[]): Row[] =>
     [undefined, ...modelsIn(files)].map((model) => {
       const own = some.filter(({ artifact }) => !model || artifact.author === model);
-      const { estimate, n_subject, n_reference, note } = publishedRatio(own, theirs);
+      const { estimate, n_subject, n_reference, caveats } = publishedRatio(own, theirs);
       const sizes = { n_model: n_subject, n_human: n_reference };
-      const reason = lack || (estimate === null ? note : caveat);
+      const reason = lack || (estimate === null ? noteOf(caveats) : caveat);
       return { scheme, prompts, model: model ?? "(all)", ratio: estimate, ...sizes, scanners, note: reason };
     });
   const byClass = Object.entries(schemes).flatMap(([name, scheme]) => {
