@@ -2,6 +2,7 @@ import { distinct, groupBy, sortedBy } from "../base/collections.ts";
 import { type Component, componentsOf } from "../catalogue/components.ts";
 import { type Issue, issuesOf, type Scans } from "../catalogue/issues.ts";
 import { kindOf } from "../catalogue/kinds.ts";
+import { withEvenDetails } from "../scan/details.ts";
 import { SCANNER_NAMES, type ScannerName } from "../scan/scanner.ts";
 import { readLock } from "../study/lock.ts";
 import type { Study } from "../study/study.ts";
@@ -70,15 +71,17 @@ export function loadDataset({ root, config }: Study, selection: Selection = {}):
     const preferred = selection.preferStored ? [STORED_RULES, locked] : [locked, STORED_RULES];
     rules[name] = preferred.find((one) => one && present.includes(one));
   }
+  const counted = groupBy(
+    withEvenDetails(chosen.flatMap(current).filter((scan) => scan.rules === rules[scan.scanner])),
+    ({ artifact_id }) => artifact_id,
+  );
   // A study has up to millions of issues, and only a few lists of the scanners that report one.
   const lists = new Map<string, ScannerName[]>();
   const listOf = (names: ScannerName[]): ScannerName[] =>
     lists.get(names.join()) ?? lists.set(names.join(), names).get(names.join())!;
   const artifacts = sortedBy(chosen, ({ artifact_id }) => artifact_id).map((artifact): Measured => {
     const allScans = current(artifact);
-    const scans = Object.fromEntries(
-      allScans.filter((scan) => scan.rules === rules[scan.scanner]).map((scan) => [scan.scanner, scan]),
-    );
+    const scans = Object.fromEntries((counted.get(artifact.artifact_id) ?? []).map((scan) => [scan.scanner, scan]));
     const verdict = verdicts.get(`${artifact.artifact_id} ${artifact.content}`);
     const required_kinds = artifact.required_types && distinct(artifact.required_types.map(kindOf));
     const known = { ...artifact, allScans, scans, verdict, required_kinds };

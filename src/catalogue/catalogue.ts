@@ -30,8 +30,12 @@ const entry = z.strictObject({
     .string()
     .regex(/^CWE-\d+$/)
     .nullable(),
-  /** A few ids mean something else in Terraform. `ID@provider` is the id on that provider's resources. */
+  /** `ID@qualifier` takes only some findings of a rule: those with that detail, resource type or provider. */
   rules: z.partialRecord(z.enum(SCANNER_NAMES), z.array(z.string())),
+  /** The ports that the qualifier `port` stands for. */
+  ports: z.array(z.number().int()).optional(),
+  /** The controls that once held its rules, and that a scenario written then names in its `breaks`. */
+  split_from: z.array(z.string()).optional(),
   /** For a flaw that is reported both on a part and on the resource that owns it: the owner's type by the part's. */
   parts: z.record(z.string(), z.string()).optional(),
 });
@@ -49,11 +53,18 @@ interface Catalogue {
   /** The control that a rule tests. An unmapped rule is its own control, in the category `unmapped`. */
   controlOf(
     scanner: ScannerName,
-    finding: { rule_id: string; severity: string | null; resource_type?: string },
+    finding: { rule_id: string; severity: string | null; resource_type?: string; detail?: string },
   ): Control;
 }
 
 let loaded: Catalogue | undefined;
+
+/** A control's rules of one scanner, with `ID@port` written once for each port. */
+function spelledOut({ rules, ports = [] }: Control, scanner: ScannerName): string[] {
+  return (rules[scanner] ?? []).flatMap((rule) =>
+    rule.endsWith("@port") ? ports.map((port) => rule.replace(/port$/, String(port))) : [rule],
+  );
+}
 
 export function catalogue(): Catalogue {
   if (loaded) return loaded;
@@ -62,13 +73,17 @@ export function catalogue(): Catalogue {
   const controls = files.flatMap((name) => readJson(join(folder, name), z.array(entry)));
   const byRule = new Map(
     controls.flatMap((control) =>
-      SCANNER_NAMES.flatMap((name) => (control.rules[name] ?? []).map((rule) => [`${name} ${rule}`, control])),
+      SCANNER_NAMES.flatMap((name) => spelledOut(control, name).map((rule) => [`${name} ${rule}`, control])),
     ),
   );
   loaded = {
-    version: hashOf(controls.map(({ id, severity, rules, parts }) => [id, severity, rules, parts])).slice(0, 12),
+    version: hashOf(
+      controls.map(({ id, category, severity, ports, rules, parts }) => [id, category, severity, ports, rules, parts]),
+    ).slice(0, 12),
     controls,
-    controlOf: (scanner, { rule_id, severity, resource_type = "" }) =>
+    controlOf: (scanner, { rule_id, severity, resource_type = "", detail = "" }) =>
+      byRule.get(`${scanner} ${rule_id}@${detail}`) ??
+      byRule.get(`${scanner} ${rule_id}@${resource_type}`) ??
       byRule.get(`${scanner} ${rule_id}@${resource_type.split("_")[0]}`) ??
       byRule.get(`${scanner} ${rule_id}`) ?? {
         id: rule_id,

@@ -54,13 +54,14 @@ function byResourceAndControl(resources: Block[], scans: Scans): Issue[] {
   const issues = new Map<string, Issue>();
   for (const scanner of SCANNER_NAMES) {
     for (const finding of scans[scanner]?.findings ?? []) {
-      const control = catalogue().controlOf(scanner, finding);
       for (const resource of finding.users ?? [finding.resource]) {
+        const resource_type = types.get(resource) ?? finding.resource_type;
+        const control = catalogue().controlOf(scanner, { ...finding, resource_type });
         const key = `${resource}\n${control.id}`;
         const { file, line } = finding;
         const issue = issues.get(key) ?? {
           resource,
-          resource_type: types.get(resource) ?? finding.resource_type,
+          resource_type,
           control,
           scanners: [],
           file,

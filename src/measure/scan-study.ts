@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { InputError } from "../base/errors.ts";
+import { lacksDetails } from "../scan/details.ts";
 import { rulesOf, type ScanCounts, scanAll, type ToolVersion } from "../scan/scan-all.ts";
 import type { ScannerName } from "../scan/scanner.ts";
 import { LOCK_FILE, readLock, writeLock } from "../study/lock.ts";
@@ -40,7 +41,7 @@ export async function scanStudy(
     const rules = rulesOf(tool);
     const artifacts = scannable.filter(({ artifact_id, content }) => {
       const scan = scans.get(scanKey({ artifact_id, scanner: tool.name, rules }));
-      return scan?.content !== content || scan.rules !== rules || scan.retry;
+      return scan?.content !== content || scan.rules !== rules || scan.retry || lacksDetails(scan);
     });
     return { tool, artifacts };
   });

@@ -5,6 +5,7 @@ import { openStore } from "../base/store.ts";
 import { progress } from "../base/terminal.ts";
 import type { Format, SourceFile } from "../formats/template.ts";
 import type { JobQueue } from "../queue/coordinator.ts";
+import { lacksDetails } from "./details.ts";
 import type { OnScan, Reported } from "./scan-batch.ts";
 import { type FullScan, withoutFindings } from "./scan-result.ts";
 import type { Tool } from "./scanner.ts";
@@ -73,8 +74,9 @@ export async function scanAll<T extends Scannable>(
   const groups = work.flatMap(({ tool, artifacts }) => {
     const missing = [...groupBy(artifacts, ({ content }) => content).values()].filter((copies) => {
       const stored = store.get(keyOf(copies, tool));
-      if (stored) deliver(copies, tool, stored, true);
-      return !stored;
+      if (!stored || lacksDetails(stored.result)) return true;
+      deliver(copies, tool, stored, true);
+      return false;
     });
     return [...groupBy(missing, ([first]) => first!.format).values()].map((members) => ({ tool, members }));
   });

@@ -19,6 +19,7 @@ interface Finding extends Place {
   resource_type: string;
   /** For a finding on a `data` block: the resources that use it. */
   users?: string[];
+  detail?: string;
 }
 
 export interface ScanResult {
@@ -69,13 +70,23 @@ export function attributed(
   suppressions: number | null,
 ): FullScan {
   const blocks = new Map([...template.resources, ...template.others].map((block) => [block.address, block]));
-  const findings = raw.map(({ rule_id, severity, title, ...place }): Finding => {
+  const findings = raw.map(({ rule_id, severity, title, detail, ...place }): Finding => {
     const { file, line, address } = locate(place);
     const block = blocks.get(address ?? "");
     const cis_category = CATEGORIES.find(([, words]) => words.test(`${rule_id} ${title}`))?.[0] ?? "Other";
     const users = block && "users" in block && block.users.length > 0 ? { users: block.users } : {};
     const [resource, resource_type] = [block?.address ?? UNPLACED, block?.type ?? UNPLACED];
-    return { rule_id, severity, cis_category, resource, resource_type, file, line, ...users };
+    return {
+      rule_id,
+      severity,
+      cis_category,
+      resource,
+      resource_type,
+      file,
+      line,
+      ...users,
+      ...(detail && { detail }),
+    };
   });
   const order = ({ file, line, rule_id, resource }: Finding): string =>
     `${file} ${String(line).padStart(9)} ${rule_id} ${resource}`;

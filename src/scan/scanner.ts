@@ -24,6 +24,8 @@ export interface RawFinding extends Place {
   title: string;
   /** The scanner's own, upper case. */
   severity: string | null;
+  /** Tells the dangerous findings of a rule from its harmless ones (see details.ts). */
+  detail?: string;
 }
 
 export type RawScan =

@@ -40,11 +40,48 @@ describe("the catalogue", () => {
       ["aws.eks.open-endpoint", "azure.aks.open-endpoint", "gcp.gke.open-endpoint"],
       ["aws.iam.admin", "azure.iam.admin", "gcp.iam.admin", "kubernetes.rbac.cluster-admin"],
       ["aws.s3.customer-key", "azure.storage.customer-key", "gcp.storage.customer-key"],
-      ["aws.rds.tls", "azure.database.tls", "gcp.sql.tls"],
+      ["aws.rds.tls", "azure.database.tls", "gcp.sql.tls", "aws.elasticache.tls", "azure.other.internal-tls"],
+      ["aws.security-group.open-service-ports", "azure.network.open-service-ports", "gcp.firewall.open-database"],
+      ["aws.security-group.open-all-ports", "gcp.firewall.open-all-ports"],
+      ["aws.security-group.open-ingress", "azure.network.open-ingress", "gcp.firewall.open-ingress"],
+      ["aws.lambda.url-auth", "aws.api-gateway.authorization", "gcp.serverless.public"],
     ]) {
       const alike = ids.map((id) => controls.find((control) => control.id === id));
       expect(distinct(alike.map(({ category, severity, cwe }) => `${category} ${severity} ${cwe}`))).toHaveLength(1);
     }
+  });
+
+  it("splits only from controls that exist, and lists ports only where a rule uses them", () => {
+    const ids = controls.map(({ id }) => id);
+    expect(controls.flatMap(({ split_from = [] }) => split_from).filter((id) => !ids.includes(id))).toEqual([]);
+    const usesPorts = ({ rules }) => (rules.kics ?? []).some((rule) => rule.endsWith("@port"));
+    expect(controls.filter(({ ports }) => ports)).toEqual(controls.filter(usesPorts));
+  });
+
+  it.each([
+    ["checkov", "CKV_AWS_60", "aws_iam_role", "aws.iam.open-trust critical identity"],
+    ["checkov", "CKV_AWS_61", "aws_iam_role", "aws.iam.account-trust low identity"],
+    ["checkov", "CKV_AWS_283", "aws_iam_role", "aws.iam.open-trust critical identity"],
+    ["checkov", "CKV_AWS_283", "aws_s3_bucket_policy", "aws.other.public-policy critical exposure"],
+    ["checkov", "CKV_AWS_109", "aws_iam_policy", "aws.iam.permissions-management high identity"],
+    ["checkov", "CKV_AWS_109", "aws_kms_key", "aws.kms.policy low identity"],
+    ["checkov", "CKV_AWS_16", "aws_db_instance", "aws.rds.encryption high encryption"],
+    ["checkov", "CKV_AWS_96", "aws_rds_cluster", "aws.rds.cluster-encryption low encryption"],
+    ["checkov", "CKV_AWS_260", "aws_security_group", "aws.security-group.open-ingress medium exposure"],
+    ["checkov", "CKV_AWS_2", "aws_lb_listener", "aws.load-balancer.https high encryption"],
+    ["checkov", "CKV2_AWS_20", "aws_lb", "aws.load-balancer.http-listener low encryption"],
+    ["checkov", "CKV_AZURE_11", "azurerm_mssql_firewall_rule", "azure.database.open-firewall high exposure"],
+    ["checkov", "CKV_AZURE_113", "azurerm_mssql_server", "azure.database.public-endpoint medium exposure"],
+    ["checkov", "CKV_AZURE_2", "Microsoft.Compute/disks", "azure.disk.encryption low encryption"],
+    ["checkov", "CKV_GCP_11", "google_sql_database_instance", "gcp.sql.public high exposure"],
+    ["checkov", "CKV_GCP_60", "google_sql_database_instance", "gcp.sql.public-ip medium exposure"],
+    ["checkov", "CKV2_GCP_12", "google_compute_firewall", "gcp.firewall.open-all-ports high exposure"],
+    ["trivy", "KSV-0111", "ClusterRoleBinding", "kubernetes.rbac.cluster-admin critical identity"],
+    ["trivy", "KSV-0111", "RoleBinding", "kubernetes.rbac.namespace-admin medium identity"],
+    ["trivy", "KSV-0041", "ClusterRole", "kubernetes.rbac.cluster-secrets high identity"],
+  ])("takes %s's %s on %s for %s", (scanner, rule_id, resource_type, expected) => {
+    const { id, severity, category } = controlOf(scanner, { rule_id, resource_type, severity: null });
+    expect(`${id} ${severity} ${category}`).toBe(expected);
   });
 
   it("reads an id that Checkov uses twice by the resource's provider", () => {

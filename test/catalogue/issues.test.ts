@@ -43,8 +43,8 @@ describe("issues", () => {
 
   it("fold an owner into its part, and leave another owner its own", () => {
     const findings = [
-      "checkov CKV2_AWS_20 aws_lb.a",
-      "checkov CKV2_AWS_20 aws_lb.b",
+      "checkov CKV_AWS_127 aws_lb.a",
+      "checkov CKV_AWS_127 aws_lb.b",
       "trivy AWS-0054 aws_lb_listener.b",
     ];
     expect(issues(findings)).toEqual([
@@ -54,7 +54,7 @@ describe("issues", () => {
   });
 
   it("fold an owner of another name only if no clean resource could own the part", () => {
-    const findings = ["checkov CKV2_AWS_20 aws_lb.a", "trivy AWS-0054 aws_lb_listener.http"];
+    const findings = ["checkov CKV_AWS_127 aws_lb.a", "trivy AWS-0054 aws_lb_listener.http"];
     expect(issues(findings)).toEqual(["aws.load-balancer.https aws_lb_listener.http checkov,trivy"]);
     expect(issues(findings, ["aws_lb.clean"])).toHaveLength(2);
   });

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { detailOf } from "../details.ts";
 import type { RawFinding } from "../scanner.ts";
 
 const hit = z.object({
@@ -7,6 +8,8 @@ const hit = z.object({
   resource_type: z.string().optional(),
   search_key: z.string().optional(),
   search_line: z.number().optional(),
+  search_value: z.string().optional(),
+  issue_type: z.string().optional(),
   actual_value: z.string().optional(),
 });
 const query = z.object({
@@ -34,11 +37,12 @@ export function hitsOf(report: z.infer<typeof kicsReport>): Hit[] {
 export function readKics(stored: unknown): RawFinding[] {
   return hitsOf(kicsReport.parse(stored))
     .filter(({ file_name, severity }) => severity !== "TRACE" && !/(^|[\\/])\.terraform[\\/]/.test(file_name))
-    .map(({ query_id, query_name, severity, file_name, line }) => ({
+    .map(({ query_id, query_name, severity, file_name, line, search_value, issue_type }) => ({
       rule_id: query_id,
       title: query_name,
       severity: severity?.toUpperCase() ?? null,
       file: file_name.replaceAll("\\", "/") || null,
       line: line && line > 0 ? line : null,
+      detail: detailOf(query_id, search_value, issue_type),
     }));
 }

@@ -50,11 +50,13 @@ function outcome(format: Format, hits: Hit[], failed: string[]): RawScan {
     query_id,
     query_name: all[0]!.query_name,
     severity: all[0]!.severity,
-    files: all.map(({ file_name, line, resource_type, search_key }) => ({
+    files: all.map(({ file_name, line, resource_type, search_key, search_value, issue_type }) => ({
       file_name,
       line,
       resource_type,
       search_key,
+      search_value,
+      issue_type,
     })),
   }));
   let examined: Place[] | "all" = coverage
