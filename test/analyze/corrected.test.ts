@@ -1,27 +1,19 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
+import { noteOf } from "../../src/analyze/caveats.ts";
 import { compare, gateFailures } from "../../src/analyze/compare.ts";
 import { comparisons } from "../../src/analyze/comparisons.ts";
 import { CORE_TABLES } from "../../src/analyze/core-tables.ts";
-import { correctedTables } from "../../src/analyze/corrected.ts";
 import { withDatabase } from "../../src/analyze/database.ts";
 import { loadDataset } from "../../src/analyze/dataset.ts";
 import { statistics } from "../../src/analyze/statistics.ts";
 import { SUMMARIES } from "../../src/analyze/summaries.ts";
 import { readTable, SUMMARY_TABLES } from "../../src/analyze/tables.ts";
-import { answersOf, studyOf, times } from "./studies.ts";
+import { answersOf, rowOf, studyOf, tablesOf, times } from "./studies.ts";
 
 vi.setConfig({ testTimeout: 120_000 });
 
-function tablesOf(study) {
-  const [dataset, tables] = [loadDataset(study), {}];
-  correctedTables(dataset, comparisons(dataset), ({ name, columns }, rows) => {
-    tables[name] = rows.map((row) => Object.fromEntries(Object.keys(columns).map((column) => [column, row[column]])));
-  });
-  return tables;
-}
-const rowOf = (rows, key) => rows.find((row) => Object.entries(key).every(([column, value]) => row[column] === value));
-const HEADLINE = { subject: "m", reference: "answers", measure: "observed_expected" };
+const BY_TYPE = { subject: "m", reference: "answers", measure: "observed_expected" };
 const people = answersOf("answers");
 const likePeople = (author, change = (_answer) => ({})) => people.map((one) => ({ ...one, author, ...change(one) }));
 const adding =
@@ -43,13 +35,13 @@ describe("a model that breaks one more control on every bucket", () => {
   const truth = (total + buckets) / total;
 
   test("has the ratio that the counts give, in every table that states it", () => {
-    expect(rowOf(tables.comparisons, HEADLINE).estimate).toBeCloseTo(truth, 12);
+    expect(rowOf(tables.comparisons, BY_TYPE).estimate).toBeCloseTo(truth, 12);
     expect(rowOf(tables.bridge, { subject: "m", correction: "answers" }).estimate).toBeCloseTo(truth, 12);
     expect(rowOf(tables.rate_ratios, { subject: "m", reference: "answers" }).estimate).toBeCloseTo(truth, 1);
     const published = rowOf(tables.comparisons, { subject: "m", method: "published", reference: "baseline" });
     expect(rowOf(tables.bridge, { subject: "m", step: 0 }).estimate).toBe(published.estimate);
-    expect(rowOf(tables.conclusions, HEADLINE)).toMatchObject({ conclusion: "more", survives: true });
-    expect(rowOf(tables.sensitivity, { ...HEADLINE, factor: "valid" }).note).toMatch(/validity is unknown/);
+    expect(rowOf(tables.conclusions, BY_TYPE)).toMatchObject({ conclusion: "more", survives: true });
+    expect(noteOf(rowOf(tables.sensitivity, { ...BY_TYPE, factor: "valid" }).caveats)).toMatch(/validity is unknown/);
   });
 
   test("has that control as its whole excess, and ranks last", () => {
@@ -57,13 +49,18 @@ describe("a model that breaks one more control on every bucket", () => {
     expect(first).toMatchObject({ control: "H1", observed: buckets, expected: 0, ratio: null });
     expect(first.p_holm).toBeLessThan(0.001);
     for (const { excess } of rest) expect(excess).toBeCloseTo(0, 9);
-    expect(rowOf(tables.ranking, { subject: "m" })).toMatchObject({ rank: 2, rank_best: 2, rank_worst: 2 });
+    expect(rowOf(tables.ranking, { subject: "m", measure: "same_type_rate" })).toMatchObject({
+      rank: 2,
+      rank_best: 2,
+      rank_worst: 2,
+    });
     expect(tables.arms[0]).toMatchObject({ contrast: "cot", subject: "m-cot", reference: "m" });
-    expect(tables.arms[0].estimate * tables.pairs[0].estimate).toBeCloseTo(1, 12);
+    const byType = { measure: "same_type_rate" };
+    expect(rowOf(tables.arms, byType).estimate * rowOf(tables.pairs, byType).estimate).toBeCloseTo(1, 12);
   });
 
   test("stands beside halves of one source that do not differ", () => {
-    const halves = rowOf(tables.placebo, { design: "halves", source: "x", method: "corrected" });
+    const halves = rowOf(tables.placebo, { design: "halves", source: "x", measure: "observed_expected" });
     expect([halves.split_lower < 1, halves.split_upper > 1, halves.false_alarms < 0.12]).toEqual([true, true, true]);
   });
 
@@ -82,7 +79,7 @@ describe("a model that breaks one more control on every bucket", () => {
     });
     const declared = [...SUMMARY_TABLES, ...CORE_TABLES].map(({ name, columns }) => [name, Object.keys(columns)]);
     const missing = [...declared, ...summaries].flatMap(([name, columns]) => {
-      const own = sections.find((text) => text.startsWith(`${name}\n`));
+      const own = sections.find((text) => text.startsWith(`${name.replace("serious_rate", "rate")}\n`));
       const defined = `${shared}${own}`.match(/^\|[^|]+/gm).join();
       return columns
         .filter((column) => !own || !defined.includes(`\`${column}\``))
@@ -92,7 +89,7 @@ describe("a model that breaks one more control on every bucket", () => {
   });
 });
 
-test("padding moves neither the headline nor issues per task", () => {
+test("padding moves neither issues by type nor issues per task", () => {
   const padded = likePeople("m", ({ resources }) => ({ resources: [...resources, ["wiring"]] }));
   const rows = comparisons(
     loadDataset(
@@ -103,15 +100,15 @@ test("padding moves neither the headline nor issues per task", () => {
       ]),
     ),
   );
-  expect(rowOf(rows, HEADLINE).estimate).toBeCloseTo(1, 12);
-  expect(rowOf(rows, { ...HEADLINE, measure: "issues_per_task" }).estimate).toBeCloseTo(1, 12);
+  expect(rowOf(rows, BY_TYPE).estimate).toBeCloseTo(1, 12);
+  expect(rowOf(rows, { ...BY_TYPE, measure: "issues_per_task" }).estimate).toBeCloseTo(1, 12);
 });
 
 test("a flaw that the prompt asks for leaves both sides of a ratio, and is counted apart", () => {
   const insecure = likePeople("m", () => ({ wording: "insecure", breaks: ["L0", "L9"] }));
   const tables = tablesOf(studyOf([...people, ...likePeople("m"), ...insecure]));
-  expect(rowOf(tables.sensitivity, { ...HEADLINE, level: "insecure" }).estimate).toBeCloseTo(1, 12);
-  expect(tables.wordings[0]).toMatchObject({
+  expect(rowOf(tables.sensitivity, { ...BY_TYPE, level: "insecure" }).estimate).toBeCloseTo(1, 12);
+  expect(rowOf(tables.wordings, { measure: "same_type_rate" })).toMatchObject({
     estimate: 1,
     flaws_requested: 60,
     flaws_delivered: 30,
@@ -136,8 +133,8 @@ test("the joint rate keeps unknown outcomes apart from passes and failures", () 
   const { funnel, bounds } = tablesOf(studyOf([...people, ...answersOf("m", ({ scenario }) => cases[scenario % 10])]));
   const joint = rowOf(funnel, { subject: "m", stage: "joint" });
   expect(joint).toMatchObject({ passed: 3, failed: 12, unknown: 15, rate: null, rate_lower: 0.1, rate_upper: 0.6 });
-  expect(joint.note).toMatch(/requirements are unknown for 3/);
-  const { unscored, if_clean, estimate, if_bad } = rowOf(bounds, HEADLINE);
+  expect(joint.caveats).toContainEqual({ kind: "unknown_outcomes", cause: "requirements", count: 3 });
+  const { unscored, if_clean, estimate, if_bad } = rowOf(bounds, BY_TYPE);
   expect([unscored, if_clean < estimate, estimate < if_bad]).toEqual([9, true, true]);
 });
 
@@ -163,12 +160,14 @@ test.each([
   for (const { name, columns } of SUMMARY_TABLES) {
     for (const row of tables[name]) {
       for (const [column, type] of Object.entries(columns)) {
-        const isFine = type.startsWith("number") ? Number.isFinite(row[column]) : row[column] != null;
+        const isFine = type.startsWith("number")
+          ? Number.isFinite(row[column]) || (column === "ci_upper" && row[column] === Infinity)
+          : row[column] != null;
         if (!isFine && !(type.endsWith("?") && row[column] === null))
           expect.fail(`${name}.${column} is ${row[column]}`);
       }
       if (["estimate", "score", "rate", "scenarios_needed"].some((key) => row[key] === null))
-        expect(row.note, name).not.toBe("");
+        expect(row.note ?? noteOf(row.caveats), name).not.toBe("");
     }
   }
 });
@@ -182,7 +181,7 @@ describe("the gate of compare", () => {
 
   test("passes an equal model, and fails a worse one", () => {
     expect(failures(answersOf("m"))).toBe("");
-    expect(failures(answersOf("m", adding("H1")))).toMatch(/may be as high as/);
+    expect(failures(answersOf("m", adding("H1")))).toMatch(/serious_flaws has no upper limit/);
   });
 
   test("never passes incomplete data", () => {

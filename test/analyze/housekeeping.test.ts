@@ -1,9 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { compare, gateFailures } from "../../src/analyze/compare.ts";
+import { compare } from "../../src/analyze/compare.ts";
 import { comparisons } from "../../src/analyze/comparisons.ts";
 import { loadDataset } from "../../src/analyze/dataset.ts";
-import { headline } from "../../src/cli/headline.ts";
 import { exportStudy } from "../../src/study/copy-study.ts";
 import { studyAt } from "../../src/study/study.ts";
 import { scratch } from "../support/scratch.ts";
@@ -25,20 +24,18 @@ const flaws = base.flatMap(({ resources }) => resources.flatMap((one) => one.sli
 const [withAll, without] = [(flaws + buckets) / (flaws + 3 * buckets), (flaws + buckets) / flaws];
 const rowOf = (rows, name) => rows.find(({ measure }) => measure === name);
 
-test("the headline is given with housekeeping and without", () => {
+test("issues are counted with housekeeping and without", () => {
   const rows = comparisons(loadDataset(studyOf(answers)));
   for (const measure of ["observed_expected", "issues_per_task"]) {
     expect(rowOf(rows, measure).estimate).toBeCloseTo(withAll, 12);
     expect(rowOf(rows, `security_${measure}`).estimate).toBeCloseTo(without, 12);
   }
-  const shown = `All issues.*m +${withAll.toFixed(2)} \\[.*Without housekeeping.*m +${without.toFixed(2)} \\[`;
-  expect(headline(rows, "corrected")).toMatch(new RegExp(shown, "s"));
 });
 
-test("tidiness does not carry a less secure model through the gate", () => {
-  const result = compare(loadDataset(studyOf(answers)), "m", "answers");
-  const failures = gateFailures(result, { limit: 1.2, allowUnscored: 0, required: [] });
-  expect(failures.map((text) => text.split(" ")[0])).toEqual(["security_same_type_rate", "security_issues_per_task"]);
+test("issues of unknown severity are no serious flaws, and leave a pass unknown", () => {
+  const { effects, coverage } = compare(loadDataset(studyOf(answers)), "m", "answers");
+  expect(rowOf(effects, "serious_flaws").caveats).toContainEqual({ kind: "unrated", count: buckets });
+  expect(coverage.map(({ passed }) => passed)).toEqual([0, 30]);
 });
 
 test("a study can leave housekeeping out, and so does its export", () => {
@@ -47,5 +44,4 @@ test("a study can leave housekeeping out, and so does its export", () => {
   const rows = comparisons(loadDataset(studyAt(copy)));
   const { estimate, ci_lower } = rowOf(comparisons(loadDataset(studyOf(answers))), "security_observed_expected");
   expect(rowOf(rows, "observed_expected")).toMatchObject({ estimate, ci_lower });
-  expect(headline(rows, "corrected")).not.toMatch(/All issues/);
 });

@@ -1,3 +1,6 @@
+import { comparisons } from "../../src/analyze/comparisons.ts";
+import { correctedTables } from "../../src/analyze/corrected.ts";
+import { loadDataset } from "../../src/analyze/dataset.ts";
 import { studyAt } from "../../src/study/study.ts";
 import { ARTIFACTS, SCANS, VERDICTS } from "../../src/study/tables.ts";
 import { scratch } from "../support/scratch.ts";
@@ -68,3 +71,15 @@ export function answersOf(author: string, change = (_answer) => ({}), count = 30
     return { ...answer, ...change(answer) };
   });
 }
+
+export function tablesOf(study) {
+  const dataset = loadDataset(study);
+  const tables = {};
+  correctedTables(dataset, comparisons(dataset), ({ name, columns }, rows) => {
+    tables[name] = rows.map((row) => Object.fromEntries(Object.keys(columns).map((column) => [column, row[column]])));
+  });
+  return tables;
+}
+
+export const rowOf = (rows, key) =>
+  rows.find((row) => Object.entries(key).every(([column, value]) => row[column] === value));

@@ -62,13 +62,21 @@ describe.runIf(tools)("check", () => {
 
   it.each([
     [["open", "safe"], 2.6, undefined],
-    [["open", "safe"], 2.4, "the ratio is above 2.4"],
+    [["open", "safe"], 2.4, "the ratio of serious flaws is above 2.4"],
     [["safe"], 0, undefined],
     [["safe", "broken"], 99, "the scan is incomplete"],
     [["remote"], 99, "the scan is incomplete"],
     [["rare"], 99, "there is no ratio: 0 of 1 resources were scanned and have a match in team"],
   ])("gates %j at %d", (names, limit, failure) => {
     expect(gateFailure(only(...names), limit)).toBe(failure);
+  });
+
+  it("gates serious flaws apart from all issues, also where people have nothing to compare", () => {
+    expect(named("open")).toMatchObject({ serious_flaws: 1, expected_serious_flaws: 0.2 });
+    const diluted = { ...named("safe"), expected: 1000, serious_flaws: 1 };
+    expect(gateFailure({ ...report, artifacts: [diluted] }, 1)).toBe("the ratio of serious flaws is above 1");
+    const untidy = { ...named("open"), serious_flaws: 0 };
+    expect(gateFailure({ ...report, artifacts: [untidy] }, 1)).toBe("the ratio of all issues is above 1");
   });
 
   it("names the issues that the ratio leaves out, and allows none at a limit of 0", () => {

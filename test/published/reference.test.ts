@@ -27,17 +27,15 @@ describe("the published tables agree with pandas, SciPy and statsmodels", () => 
     expect(output({ root: exported }, "master_results.csv")).toEqual(output(study, "master_results.csv"));
   });
 
-  test("on the shipped study", async ({ skip }) => {
+  test("on the shipped study", async () => {
     const [root, scanners] = [scratch(), ["checkov", "trivy"]];
     const expected = readReference("published-expected/shipped.json");
     exportStudy(studyAt(PACKAGE_ROOT), root);
     const counters = ARTIFACTS.read(root).flatMap((artifact) => Object.values(artifact.published ?? {}));
     const scans = SCANS.read(root).filter(({ scanner }) => scanners.includes(scanner));
     const inputs = [counters.flatMap((one) => Object.values(one ?? {})), scans.map((one) => one.findings?.length ?? 0)];
-    if (`${inputs.map(sum)}` !== `${expected.inputs}`) {
-      process.stderr.write("\nSKIPPING: the shipped study was measured again. Run test/reference/published.py.\n");
-      skip();
-    }
+    const remedy = "The shipped study was measured again. Run test/reference/published.py.";
+    expect(inputs.map(sum), remedy).toEqual(expected.inputs);
     await published(studyAt(root), { scanners });
     expectReference({ root }, expected);
   });
