@@ -20,7 +20,7 @@ export type Caveat =
 
 export type UnknownCause = "reply" | "validity" | "requirements" | "scan" | "any";
 
-const UNKNOWN_CAUSES: Record<UnknownCause, string> = {
+export const UNKNOWN_CAUSES: Record<UnknownCause, string> = {
   reply: "the reply is missing",
   validity: "validity is unknown",
   requirements: "requirements are unknown",

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Comparison, SECURITY } from "../analyze/comparisons.ts";
+import { type Caveat, caveatsOf } from "../analyze/caveats.ts";
+import type { Comparison } from "../analyze/comparisons.ts";
 import { CORE_TABLES } from "../analyze/core-tables.ts";
 import { type Dataset, loadDataset } from "../analyze/dataset.ts";
-import { DOMINATED } from "../analyze/measures.ts";
-import { isHousekeeping } from "../analyze/observe.ts";
+import { OBSERVED_EXPECTED, SERIOUS_FLAWS } from "../analyze/measures.ts";
 import type { Method, StatisticsOptions } from "../analyze/statistics.ts";
 import { COMPARISONS, PLACEBO, type RowOf, readTable, type SummaryTable } from "../analyze/tables.ts";
 import { distinct, sortedBy } from "../base/collections.ts";
@@ -13,10 +13,8 @@ import { InputError } from "../base/errors.ts";
 import { readSources, type Source } from "../study/sources.ts";
 import type { Study } from "../study/study.ts";
 import { STORED_RULES } from "../study/tables.ts";
+import { type Leaderboard, leaderboard, pooledRows, type Quote, referencesInOrder } from "./leaderboard.ts";
 import { ratio, span } from "./words.ts";
-
-export const HEADLINE = "observed_expected";
-export const PER_TASK = "issues_per_task";
 
 /** What the sections and figures are made from. Nothing here estimates: it reads what `statistics` wrote. */
 export interface Results {
@@ -26,6 +24,7 @@ export interface Results {
   /** The dataset behind the published tables, which prefer the reports that came with a download. */
   stored: Dataset;
   sources: Source[];
+  board: Leaderboard;
   /** The references worth a verdict. The first one leads. */
   references: string[];
   /** The reference of the published estimator: the paper's own, where the study has it. */
@@ -33,8 +32,7 @@ export interface Results {
   rows<T extends SummaryTable>(table: T): RowOf<T>[];
   /** The pooled row of each model, then of the human answers where they were compared too. */
   pooled(reference: string | undefined, measure: string | "published"): Comparison[];
-  /** Returns the text, and keeps it for a LaTeX macro. */
-  quote(key: string, text: string | number): string;
+  quote: Quote;
   quoted: Map<string, string>;
 }
 
@@ -47,34 +45,24 @@ export function loadResults(study: Study, { method = "corrected", models, scanne
   const rows = <T extends SummaryTable>(table: T): RowOf<T>[] =>
     (tables.get(table) ?? tables.set(table, readTable(study, table)).get(table)) as RowOf<T>[];
   const pooled: Results["pooled"] = (reference, measure) => pooledRows(rows(COMPARISONS), reference, measure);
-  const ordered = referencesInOrder(dataset, rows(COMPARISONS));
+  const ordered = referencesInOrder(rows(COMPARISONS));
   const references = ordered.filter((name, index) => name !== "paper" || index === 0);
   return {
-    ...{ study, method, dataset, references, rows, pooled, quoted },
+    study,
+    method,
+    dataset,
+    references,
+    rows,
+    pooled,
+    quoted,
+    board: leaderboard(study),
     stored: hasStored && method !== "published" ? load(true) : dataset,
     sources: readSources(study.root),
-    publishedReference: ordered.includes("paper") ? "paper" : references[0],
+    publishedReference: ordered.includes("paper")
+      ? "paper"
+      : referencesInOrder(rows(COMPARISONS), OBSERVED_EXPECTED.name)[0],
     quote: (key, text) => quoted.set(key, String(text)).get(key)!,
   };
-}
-
-function pooledRows(rows: Comparison[], reference: string | undefined, measure: string): Comparison[] {
-  return rows.filter(
-    (row) =>
-      row.reference === reference &&
-      (row.method === "published" ? row.method : row.measure) === measure &&
-      row.set === "all" &&
-      row.format === "all" &&
-      row.subject_kind !== "source",
-  );
-}
-
-/** By how many models have a ratio, never by its size. The paper's corpus leads only as a last resort. */
-export function referencesInOrder({ references }: Dataset, rows: Comparison[]): string[] {
-  return sortedBy(references, (name) => {
-    const covered = ofModels(pooledRows(rows, name, HEADLINE)).filter(hasEstimate).length;
-    return name !== "paper" ? -covered : covered > 0 ? -0.5 : 1;
-  });
 }
 
 /** The report sets the tables beside the measurements, so they must be of the same models, scans and catalogue. */
@@ -101,23 +89,30 @@ export function hasEstimate({ estimate }: { estimate: number | null }): boolean 
  * Each human source against all other people, for the band that a model's ratio is set in. A screened source, or one too
  * small for an interval, would widen the band and so flatter the models. One source alone is no range.
  */
-export function humanSpread(study: Study, method: Method = "corrected"): RowOf<typeof PLACEBO>[] {
-  const sources = readSources(study.root);
-  const spread = readTable(study, PLACEBO).filter(
-    (row) =>
-      row.design === "others" &&
-      row.method === method &&
-      (method === "published" ? row.estimate !== null : row.measure === HEADLINE && row.ci_lower !== null) &&
-      !sources.some(({ name, screened }) => screened && name === row.source),
-  );
-  return spread.length > 1 ? sortedBy(spread, ({ estimate }) => estimate!) : [];
+export function humanSpread(study: Study, measure: string | "published" = SERIOUS_FLAWS.name): Spread[] {
+  const screened = readSources(study.root).flatMap((source) => (source.screened ? source.name : []));
+  const spread = readTable(study, PLACEBO).flatMap((row) => {
+    const { estimate } = row;
+    const isOfMeasure =
+      row.method === "published" ? measure === "published" : row.measure === measure && row.ci_lower !== null;
+    if (row.design !== "others" || !isOfMeasure || estimate === null || screened.includes(row.source)) return [];
+    return [{ ...row, estimate }];
+  });
+  return spread.length > 1 ? sortedBy(spread, ({ estimate }) => estimate) : [];
 }
 
-/** What stands before a measure's name: nothing, and `SECURITY` too where housekeeping is among the issues. */
-export function countings({ dataset }: Pick<Results, "dataset">): string[] {
-  return dataset.housekeeping && dataset.artifacts.some(({ issues }) => issues.some(isHousekeeping))
-    ? ["", SECURITY]
-    : [""];
+export type Spread = RowOf<typeof PLACEBO> & { estimate: number };
+
+/** Whether housekeeping is among the issues that count, so that leaving it out makes a difference. */
+export function countsHousekeeping({ dataset }: Pick<Results, "dataset">): boolean {
+  return (
+    dataset.housekeeping &&
+    dataset.artifacts.some(({ issues }) => issues.some(({ control }) => control.severity === "info"))
+  );
+}
+
+export function isClear({ p_holm }: { p_holm: number | null }): boolean {
+  return p_holm !== null && p_holm < 0.05;
 }
 
 /** Whether any attempt's scenario says what the code must hold. If none does, the joint rate has no lower bound. */
@@ -132,13 +127,13 @@ export function hasVerdicts({ dataset }: Pick<Results, "dataset">): boolean {
 }
 
 /** The families that make up most of the variance of these intervals, as a sentence. */
-export function dominance(rows: { note?: string }[]): string | undefined {
-  const parts = rows.flatMap(({ note = "" }) => note.split("; ")).filter((part) => part.startsWith(DOMINATED));
-  if (parts.length === 0) return undefined;
-  const families = distinct(parts.map((part) => part.slice(DOMINATED.length + 2)));
-  const which =
-    parts.length < rows.length ? "Some intervals are" : rows.length > 1 ? "The intervals are" : "The interval is";
-  return `${which} doubtful, since ${DOMINATED}: ${families.join(" or ")}.`;
+export function dominance(rows: { caveats: Caveat[] }[]): string | undefined {
+  const dominated = rows.flatMap(({ caveats }) => caveatsOf(caveats, "dominated"));
+  if (dominated.length === 0) return undefined;
+  const families = distinct(dominated.map(({ family }) => family));
+  const all = rows.length > 1 ? "The intervals are" : "The interval is";
+  const which = dominated.length < rows.length ? "Some intervals are" : all;
+  return `${which} doubtful, since one family makes up most of the variance: ${families.join(" or ")}.`;
 }
 
 /** Why a study has no ratio at all, where that is so for a plain reason. */

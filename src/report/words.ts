@@ -1,8 +1,29 @@
-// The page bundles this file, so it imports nothing.
+// The page bundles this file, so it imports nothing that needs Node.
+import { type Caveat, caveatsOf, UNKNOWN_CAUSES, worded } from "../analyze/caveats.ts";
+
+export interface Interval {
+  estimate: number | null;
+  ci_lower: number | null;
+  ci_upper: number | null;
+}
+
+/** A share of attempts. Its two rates differ where some outcomes are unknown. */
+export interface Share {
+  rate_lower: number | null;
+  rate_upper: number | null;
+  ci_lower: number | null;
+  ci_upper: number | null;
+}
+
+/** A number with its interval, and the numbers within that text. */
+export interface Shown {
+  text: string;
+  parts: Record<string, string>;
+}
 
 /** Two decimals. A limit of an interval gets more if it would pass for 1, since the verdict turns on it. */
 export function ratio(value: number, isLimit = false): string {
-  if (!Number.isFinite(value)) return "infinity";
+  if (!Number.isFinite(value)) return "∞";
   if (value > 0 && value < 0.01) return value.toPrecision(1);
   let digits = value >= 100 ? 0 : 2;
   while (isLimit && value !== 1 && Number(value.toFixed(digits)) === 1 && digits < 6) digits++;
@@ -45,23 +66,68 @@ export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-/**
- * A note of the estimator, without its word "subject", and without what is said elsewhere: that housekeeping is off and,
- * beside an estimate, how many attempts went unscanned.
- */
-export function caveats({ note, estimate }: { note: string; estimate: number | null }): string {
-  const isSaid = (part: string): boolean =>
-    part.endsWith("leaves out housekeeping") || (estimate !== null && part.endsWith("lack a scanner's result"));
-  const parts = note.split("; ").filter((part) => !isSaid(part));
-  return parts.join("; ").replaceAll("the subject's", "its").replaceAll("the subject", "it");
+/** Where the reference has no flaw there is no ratio, but there is an interval, and it may exclude 1. */
+export function shownRatio({ estimate, ci_lower, ci_upper }: Interval): Shown {
+  const point: Shown["parts"] = estimate === null ? {} : { estimate: ratio(estimate) };
+  if (ci_lower === null || ci_upper === null) return { text: point.estimate ?? "refused", parts: point };
+  const lower = ratio(ci_lower, true);
+  const upper = ratio(ci_upper, true);
+  return { text: `${point.estimate ?? "no ratio"} [${lower}, ${upper}]`, parts: { ...point, lower, upper } };
 }
 
-/** Adds a note to those beneath a table, and returns its mark. A second interval is the cell's own, so it stays there. */
-export function noteMark(notes: string[], note: string): string {
-  const [own = "", limits] = /; the jackknife gives (\[.*?\])/.exec(note) ?? [];
-  const shared = note.replace(own, "");
-  if (!notes.includes(shared)) notes.push(shared);
-  return `(note ${notes.indexOf(shared) + 1}${limits ? `; jackknife ${limits}` : ""})`;
+export function shownShare({ rate_lower, rate_upper, ci_lower, ci_upper }: Share): Shown {
+  const estimate = span(orUnknown(rate_lower, percent), orUnknown(rate_upper, percent));
+  if (ci_lower === null || ci_upper === null) return { text: estimate, parts: { estimate } };
+  const lower = percent(ci_lower);
+  const upper = percent(ci_upper);
+  return { text: `${estimate} [${lower}, ${upper}]`, parts: { estimate, lower, upper } };
+}
+
+/** The rank, then the ranks that no clear pair rules out. */
+export function shownRank(row: { rank: number | null; rank_best: number | null; rank_worst: number | null }): string {
+  return row.rank === null ? "unranked" : `${row.rank} (${span(`${row.rank_best}`, `${row.rank_worst}`)})`;
+}
+
+/** A caveat beneath a table. It leaves out a row's own counts, which the CSV has, so that rows can share it. */
+export function caveatText(caveat: Caveat): string {
+  switch (caveat.kind) {
+    case "dominated":
+      return `one family makes up most of the variance: ${caveat.family}`;
+    case "nothing_scanned":
+      return `it has no scanned ${caveat.unit}`;
+    case "little_matched":
+      return `too few of its ${caveat.unit} have a match in the reference`;
+    case "unrated":
+      return "issues of unknown severity are not counted";
+    case "no_requirements":
+      return "scenarios without requirements are judged on what was built";
+    case "unknown_outcomes":
+      return `${UNKNOWN_CAUSES[caveat.cause]} for some`;
+    default:
+      return worded(caveat);
+  }
+}
+
+/** A row's note, without what is said elsewhere: that housekeeping is off and, beside an estimate, what went unscanned. */
+export function noteText({ caveats, estimate }: { caveats: Caveat[]; estimate?: number | null }): string {
+  const isSaid = ({ kind }: Caveat): boolean =>
+    kind === "housekeeping_off" || (kind === "unscanned" && estimate !== null);
+  return caveats
+    .filter((caveat) => !isSaid(caveat))
+    .map(caveatText)
+    .join("; ");
+}
+
+/** The second interval of a ratio that one family dominates. */
+export function jackknifeText(caveats: Caveat[]): string | undefined {
+  const [dominated] = caveatsOf(caveats, "dominated");
+  return dominated && `jackknife [${ratio(dominated.low, true)}, ${ratio(dominated.high, true)}]`;
+}
+
+/** Adds a note to those beneath a table, and returns its mark. An aside is the cell's own, so it stays there. */
+export function noteMark(notes: string[], note: string, aside?: string): string {
+  if (!notes.includes(note)) notes.push(note);
+  return `(note ${notes.indexOf(note) + 1}${aside ? `; ${aside}` : ""})`;
 }
 
 function namer(names: Record<string, string>, otherwise = (key: string) => key): (key: string) => string {
@@ -76,7 +142,7 @@ export const formatName = namer({
   arm: "ARM",
   kubernetes: "Kubernetes",
 });
-export const conclusionName = namer({ more: "more issues", fewer: "fewer issues", undecided: "no clear difference" });
+export const conclusionName = namer({ more: "more", fewer: "fewer", undecided: "no clear difference" });
 
 export const referenceName = namer(
   {
@@ -89,6 +155,9 @@ export const referenceName = namer(
 );
 
 export const measureName = namer({
+  serious_flaws: "Serious flaws",
+  critical_flaws: "Critical flaws",
+  pass_rate: "Pass rate",
   observed_expected: "Same resource types",
   same_type_rate: "Same resource types",
   issues_per_task: "Per task",
@@ -110,7 +179,8 @@ export function variantName(factor: string, level: string): string {
       main: "main analysis",
       scanner: `${scannerName(level)} only`,
       votes: `${level} scanners agree`,
-      severity: `${level} severity and above`,
+      severity: level === "critical" ? "critical severity only" : `${level} severity and above`,
+      without_category: `without ${level}`,
       valid: level === "both sides" ? "valid code on both sides" : "only the model's valid code",
       format: `${formatName(level)} only`,
       wording: `${level} wording`,
