@@ -1,6 +1,6 @@
 import { type Dataset, type Measured, ofReference, sharedScanners } from "../../analyze/dataset.ts";
-import { COMPARISONS, FUNNEL, readTable } from "../../analyze/tables.ts";
-import { groupBy } from "../../base/collections.ts";
+import { COMPARISONS, readTable, SERIOUS_CATEGORIES, SERIOUS_CONTROLS } from "../../analyze/tables.ts";
+import { distinct, groupBy } from "../../base/collections.ts";
 import { InputError } from "../../base/errors.ts";
 import { contentHash } from "../../formats/read-artifact.ts";
 import { inventory, type Listed } from "../../measure/inventory.ts";
@@ -8,7 +8,8 @@ import { readReply } from "../../study/cells.ts";
 import { ruleTitles } from "../../study/rule-titles.ts";
 import { readScenarios, requestOf, WORDINGS } from "../../study/scenarios.ts";
 import type { Study } from "../../study/study.ts";
-import { countings, hasVerdicts, humanSpread, referencesInOrder } from "../results.ts";
+import { leaderboard, opening, referencesInOrder } from "../leaderboard.ts";
+import { countsHousekeeping, humanSpread } from "../results.ts";
 import { type Payload, pack, type Text } from "./payload.ts";
 
 /** Answers to one scenario are alike, so they compress well together; and a small shard opens at once. */
@@ -33,11 +34,13 @@ export function contentsOf(study: Study, dataset: Dataset): { payload: Payload; 
   const packed = pack(dataset.artifacts, dataset.scanners, (artifact) => shardOf.get(artifact)!);
   const titles = new Map(Object.entries(ruleTitles(study)));
   const comparisons = readTable(study, COMPARISONS);
-  const stages = hasVerdicts({ dataset }) ? ["valid", "valid_and_no_high"] : ["no_high"];
+  const board = leaderboard(study);
   const payload: Payload = {
-    models: dataset.models,
+    board,
+    opening: opening(board),
+    models: distinct([...board.models.map(({ subject }) => subject), ...dataset.models]),
     scanners: dataset.scanners,
-    references: referencesInOrder(dataset, comparisons).map((name) => ({
+    references: distinct([...referencesInOrder(comparisons), ...dataset.references]).map((name) => ({
       name,
       scanners: sharedScanners(dataset, ofReference(dataset, name)),
     })),
@@ -50,9 +53,10 @@ export function contentsOf(study: Study, dataset: Dataset): { payload: Payload; 
         }),
       ),
     comparisons: comparisons.filter(({ method, set }) => method === "corrected" && set === "all"),
-    people: humanSpread(study).map(({ source, estimate }) => ({ source, estimate: estimate! })),
-    shares: readTable(study, FUNNEL).filter(({ stage }) => stages.includes(stage)),
-    housekeeping: !dataset.housekeeping ? "dropped" : countings({ dataset }).length > 1 ? "counted" : "absent",
+    seriousCategories: readTable(study, SERIOUS_CATEGORIES),
+    seriousControls: readTable(study, SERIOUS_CONTROLS),
+    people: humanSpread(study).map(({ source, estimate }) => ({ source, estimate })),
+    housekeeping: !dataset.housekeeping ? "dropped" : countsHousekeeping({ dataset }) ? "counted" : "absent",
     ...packed,
     controls: packed.controls.map((control) =>
       control.category === "unmapped" ? { ...control, title: titles.get(control.id) ?? control.title } : control,

@@ -6,18 +6,18 @@ import { gzipSync } from "node:zlib";
 import { build, type Plugin } from "esbuild";
 import type { Dataset } from "../../analyze/dataset.ts";
 import { PACKAGE_ROOT, readText } from "../../base/files.ts";
-import { SEVERITIES } from "../../catalogue/catalogue.ts";
 import type { Study } from "../../study/study.ts";
 import { contentsOf } from "./contents.ts";
+import { toJson } from "./payload.ts";
 
 /** `report.html`. All of the study's words are compressed into base64, so none of them can be read as markup. */
-export async function explorerPage(study: Study, dataset: Dataset, caution?: string): Promise<string> {
+export async function explorerPage(study: Study, dataset: Dataset): Promise<string> {
   const { payload, shards } = contentsOf(study, dataset);
   const [script, style] = [await clientScript(), readText(join(PACKAGE_ROOT, "assets/explorer/style.css"))];
   const allowed = (text: string): string => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
   const policy = `default-src 'none'; script-src ${allowed(script)}; style-src ${allowed(style)}; img-src data:; base-uri 'none'; form-action 'none'`;
   const data = (id: string, value: unknown): string =>
-    `<script type="application/gzip" id="${id}">${gzipSync(JSON.stringify(value)).toString("base64")}</script>\n`;
+    `<script type="application/gzip" id="${id}">${gzipSync(toJson(value)).toString("base64")}</script>\n`;
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -27,18 +27,23 @@ export async function explorerPage(study: Study, dataset: Dataset, caution?: str
 <link rel="icon" href="data:,">
 <style>${style}</style>
 <div id="app"><p class="notice">Opening the report. It needs JavaScript; RESULTS.md gives the results without.</p></div>
-${data("payload", { ...payload, caution })}${Array.from(shards, (shard, index) => (shard.length > 0 ? data(`text-${index}`, shard) : "")).join("")}<script>${script}</script>
+${data("payload", payload)}${Array.from(shards, (shard, index) => (shard.length > 0 ? data(`text-${index}`, shard) : "")).join("")}<script>${script}</script>
 </html>
 `;
 }
 
-/** The estimator needs the catalogue's severities only. The rest of that module reads files. */
-const severitiesOnly: Plugin = {
-  name: "severities-only",
+/**
+ * Some modules of `src/analyze` hold a pure function beside one that reads the study. This lets the bundler drop a module
+ * that no bundled function calls, with all that it imports. jStat is the only package that the page runs.
+ */
+const onlyWhatIsCalled: Plugin = {
+  name: "only-what-is-called",
   setup: (bundler) =>
-    bundler.onLoad({ filter: /catalogue[/\\]catalogue\.[jt]s$/ }, () => ({
-      contents: `export const SEVERITIES = ${JSON.stringify(SEVERITIES)};`,
-    })),
+    bundler.onResolve({ filter: /./ }, ({ kind, path, resolveDir }) => {
+      if (kind === "entry-point" || path === "jstat") return undefined;
+      if (path.startsWith(".")) return { path: join(resolveDir, path), sideEffects: false };
+      return { external: true, sideEffects: false };
+    }),
 };
 
 /** The client with the estimator of `src/analyze`: from TypeScript in a checkout, and from JavaScript in the package. */
@@ -50,7 +55,7 @@ async function clientScript(): Promise<string> {
     minify: true,
     write: false,
     target: "es2023",
-    plugins: [severitiesOnly],
+    plugins: [onlyWhatIsCalled],
     // The estimator brings jStat with it.
     banner: { js: `/* Includes jStat. ${readText(createRequire(here).resolve("jstat/LICENSE"))} */` },
   });

@@ -1,18 +1,19 @@
 import type { Measured } from "../../analyze/dataset.ts";
-import type { COMPARISONS, FUNNEL, RowOf } from "../../analyze/tables.ts";
+import type { COMPARISONS, RowOf, SERIOUS_CATEGORIES, SERIOUS_CONTROLS } from "../../analyze/tables.ts";
 import type { Control } from "../../catalogue/catalogue.ts";
 import type { SourceFile } from "../../formats/template.ts";
 import type { ScanResult } from "../../scan/scan-result.ts";
 import type { ScannerName } from "../../scan/scanner.ts";
+import type { Leaderboard, Opening } from "../leaderboard.ts";
 
 /** The fields of an artifact that travel as they are. */
 const PLAIN_FIELDS = [
   ...(["artifact_id", "origin", "author", "references", "scenario_id", "wording", "sample", "family"] as const),
-  ...(["status", "reason", "format", "cloud", "breaks", "valid", "unmet"] as const),
+  ...(["status", "reason", "format", "cloud", "breaks", "valid", "unmet", "required_kinds"] as const),
 ];
 
 /** An artifact in the page: enough of one for `observe` and the measures. */
-export type PageArtifact = Pick<Measured, (typeof PLAIN_FIELDS)[number] | "resources" | "issues"> & {
+export type PageArtifact = Pick<Measured, (typeof PLAIN_FIELDS)[number] | "resources" | "issues" | "components"> & {
   /** `findings` says only whether there is a result. The findings themselves are in `issues`. */
   scans: Partial<Record<ScannerName, ScanResult>>;
   /** The element of the page that holds its text. */
@@ -23,10 +24,19 @@ export type PageArtifact = Pick<Measured, (typeof PLAIN_FIELDS)[number] | "resou
 type PackedBlock = [address: number, type: number, file: number, line: number];
 type PackedIssue = [resource: number, type: number, file: number, line: number | null, control: number, bits: number];
 
-type Packed = Omit<PageArtifact, "resources" | "issues"> & { resources: PackedBlock[] | null; issues: PackedIssue[] };
+type PackedComponent = [kind: number, addresses: number[], isOrphan: boolean];
+
+interface Packed extends Omit<PageArtifact, "resources" | "issues" | "components"> {
+  resources: PackedBlock[] | null;
+  issues: PackedIssue[];
+  components: PackedComponent[];
+}
 
 /** All that the page knows, but for templates and replies. */
 export interface Payload {
+  board: Leaderboard;
+  opening: Opening;
+  /** In the order of the board. */
   models: string[];
   scanners: ScannerName[];
   /** The leading one first. Each with the scanners that can enter a ratio against it. */
@@ -34,13 +44,11 @@ export interface Payload {
   prompts: [scenario: string, wording: string, prompt: string][];
   /** The corrected rows that pool all sets. */
   comparisons: RowOf<typeof COMPARISONS>[];
-  /** The headline measure of each human source against the others, the lowest first. */
+  seriousCategories: RowOf<typeof SERIOUS_CATEGORIES>[];
+  seriousControls: RowOf<typeof SERIOUS_CONTROLS>[];
+  /** The serious flaws of each human source against the others, the lowest first. */
   people: { source: string; estimate: number }[];
-  /** The stages of the funnel that the page shows. */
-  shares: RowOf<typeof FUNNEL>[];
   housekeeping: "counted" | "dropped" | "absent";
-  /** What RESULTS.md warns of in the leading ratio. */
-  caution?: string;
   controls: Control[];
   words: (string | null)[];
   artifacts: Packed[];
@@ -51,6 +59,15 @@ export interface Text {
   /** The files on disk are not those that were measured, so the findings' lines would be wrong. */
   isChanged?: true;
   reply?: string;
+}
+
+/**
+ * `JSON.stringify` would turn the open end of an interval into null, which means unknown. `JSON.parse` reads a number
+ * that is too large as infinity. Quotes inside a string are escaped, so no text of the study can match the marker.
+ */
+export function toJson(value: unknown): string {
+  const marked = JSON.stringify(value, (_, item) => (item === Number.POSITIVE_INFINITY ? { isInfinity: true } : item));
+  return marked.replaceAll('{"isInfinity":true}', "1e999");
 }
 
 /** Returns a function that gives each distinct value an index into `values`. */
@@ -84,6 +101,7 @@ export function pack(
       ),
       resources:
         artifact.resources?.map((one) => [word(one.address), word(one.type), word(one.file), one.line]) ?? null,
+      components: artifact.components.map((one) => [word(one.kind), one.addresses.map(word), one.isOrphan]),
       issues: artifact.issues.map((one) => [
         word(one.resource),
         word(one.resource_type),
@@ -109,6 +127,11 @@ export function unpack({ artifacts, words, controls, scanners }: Payload): PageA
         line,
         end_line: line,
       })) ?? null,
+    components: artifact.components.map(([kind, addresses, isOrphan]) => ({
+      kind: String(words[kind]),
+      addresses: addresses.map((address) => String(words[address])),
+      isOrphan,
+    })),
     issues: artifact.issues.map(([resource, type, file, line, control, bits]) => ({
       resource: words[resource]!,
       resource_type: words[type]!,

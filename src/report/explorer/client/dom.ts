@@ -36,6 +36,10 @@ export function select(
   return h("div.field", null, h("label", { for: id }, label), list);
 }
 
+export function card(title: string, ...children: Child[]): HTMLElement {
+  return h("section", null, h("h2", null, title), children);
+}
+
 /** Each cell carries its heading, which a narrow screen shows beside it. The first cell names the row. */
 export function table(name: string, headings: string[], rows: Child[][]): HTMLElement {
   const cell = (content: Child, index: number): HTMLElement =>

@@ -1,10 +1,8 @@
 import { distinct } from "../../../base/collections.ts";
-import { SEVERITIES } from "../../../catalogue/catalogue.ts";
-import { capitalised } from "../../words.ts";
 import { type Child, h, select } from "./dom.ts";
-import { ANSWERS, type Data, NO_HOUSEKEEPING, remembered } from "./numbers.ts";
+import { ANSWERS, type Data, remembered, SEVERITY_SCOPES } from "./numbers.ts";
 import { change, href, link, type Place } from "./place.ts";
-import { properName, referenceLabel, subjectName } from "./words.ts";
+import { properName, referenceLabel, scopeLabel, subjectName } from "./words.ts";
 
 type Option = [value: string, text: string];
 type Choice = [key: keyof Place, label: string, options: Option[]];
@@ -17,18 +15,16 @@ const choicesOf = remembered((data: Data): Choice[] => {
       .map((name) => [name, properName(name)]);
   const references = data.references.map(({ name }): Option => [name, referenceLabel(name)]);
   const subjects = [...data.models, ...(references.some(([name]) => name === "answers") ? [ANSWERS] : [])];
-  const levels = SEVERITIES.slice(1).map(
-    (level): Option => [level, `${capitalised(level)}${level === "critical" ? "" : " and above"}`],
-  );
-  const counted: Option[] = [["", data.housekeeping === "dropped" ? "No housekeeping" : "All issues"]];
-  if (data.housekeeping === "counted") counted.push([NO_HOUSEKEEPING, "No housekeeping"]);
+  const levels = [...SEVERITY_SCOPES]
+    .filter(([, scope]) => scope !== "security" || data.housekeeping === "counted")
+    .map(([value, scope]): Option => [value, scopeLabel(data, scope)]);
   return [
     ["model", "Model", [["", "All models"], ...subjects.map((one): Option => [one, subjectName(one)])]],
     ["reference", "Compared with", references.length > 0 ? references : [["", "No human code"]]],
     ["format", "Format", [["", "All formats"], ...named(data.artifacts.map(({ format }) => format))]],
     ["cloud", "Cloud", [["", "All clouds"], ...named(data.artifacts.map(({ cloud }) => cloud))]],
     ["scanner", "Scanner", [["", "All scanners"], ...named(data.scanners)]],
-    ["severity", "Severity", [...counted, ...levels]],
+    ["severity", "Issues listed", levels],
   ];
 });
 

@@ -1,8 +1,9 @@
 import type { Payload } from "../payload.ts";
+import { controlView } from "./control.ts";
 import { type Child, h, unzipped } from "./dom.ts";
 import { checkedPlace, masthead, trail } from "./frame.ts";
-import { controlView, modelView } from "./model.ts";
-import { type Data, dataOf, NO_HOUSEKEEPING, type Numbers, numbersOf } from "./numbers.ts";
+import { modelView } from "./model.ts";
+import { type Data, dataOf, type Numbers, numbersOf } from "./numbers.ts";
 import { overview } from "./overview.ts";
 import { type Context, filtersOf, type Place, placeOf } from "./place.ts";
 import { sideBySide } from "./side-by-side.ts";
@@ -22,11 +23,11 @@ function numbersAt(data: Data, place: Place): Numbers {
 
 function contextAt(data: Data, place: Place): Context {
   const hasAnswers = data.references.some(({ name }) => name === "answers");
-  const hasBoth = data.housekeeping === "counted" && !place.severity && place.reference;
   return {
-    ...{ data, place, numbers: numbersAt(data, place) },
+    data,
+    place,
+    numbers: numbersAt(data, place),
     againstAnswers: hasAnswers ? numbersAt(data, { ...place, reference: "answers" }) : undefined,
-    security: hasBoth ? contextAt(data, { ...place, severity: NO_HOUSEKEEPING }) : undefined,
   };
 }
 

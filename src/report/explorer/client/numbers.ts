@@ -1,25 +1,34 @@
-import type { SECURITY } from "../../../analyze/comparisons.ts";
-import {
-  type Estimate,
-  estimateRatio,
-  type Measure,
-  matched,
-  observedExpected,
-  refused,
-  type Seen,
-} from "../../../analyze/measures.ts";
-import { observe, type View } from "../../../analyze/observe.ts";
-import { distinct, groupBy } from "../../../base/collections.ts";
-import type { Control, Severity } from "../../../catalogue/catalogue.ts";
-import type { Issue } from "../../../catalogue/issues.ts";
-import { brokenElsewhere, type Elsewhere } from "../../elsewhere.ts";
+import { groupBy } from "../../../base/collections.ts";
+import type { Control } from "../../../catalogue/catalogue.ts";
 import { type PageArtifact, type Payload, unpack } from "../payload.ts";
+import {
+  compareFlaws,
+  type Estimate,
+  excessByControl,
+  type Measure,
+  type Observation,
+  observe,
+  refused,
+  type Scope,
+  SERIOUS_FLAWS,
+  seriousCategories,
+  seriousControls,
+  undefinedFor,
+  type View,
+} from "./analysis.ts";
 
 /** The human answers as a subject. No model can have this label. */
 export const ANSWERS = "(answers)";
 
-/** The severity filter's value for all but housekeeping. The module that defines it reads files, so only its type comes here. */
-export const NO_HOUSEKEEPING: typeof SECURITY = "security_";
+/** The scope of each value that a link can give for `severity`. */
+export const SEVERITY_SCOPES = new Map<string, Scope>([
+  ["", "all"],
+  ["security_", "security"],
+  ["low", "low_and_above"],
+  ["medium", "medium_and_above"],
+  ["high", "serious"],
+  ["critical", "critical"],
+]);
 
 /** An empty value lets everything through. */
 export interface Filters {
@@ -30,9 +39,15 @@ export interface Filters {
   severity: string;
 }
 
-export interface Ratio extends Estimate {
+export interface Ratio extends Omit<Estimate, "log_se" | "p_value"> {
   /** `stored` is a row of comparisons.csv; `stale` should have been one, but that file says something else. */
   source: "stored" | "recomputed" | "stale";
+}
+
+/** A subject's serious flaws, taken apart. */
+export interface FlawParts {
+  categories: Payload["seriousCategories"];
+  controls: Payload["seriousControls"];
 }
 
 export interface ControlCount {
@@ -41,7 +56,6 @@ export interface ControlCount {
   expected: number;
   /** On resource types that the reference has too few of. */
   unmatched: number;
-  elsewhere?: Elsewhere;
 }
 
 export interface Data extends Omit<Payload, "artifacts"> {
@@ -56,12 +70,17 @@ export function dataOf(payload: Payload): Data {
 
 /** The study under one choice of filters. Every count comes from the functions of `src/analyze`. */
 export interface Numbers {
-  view: View;
-  seen(artifact: PageArtifact): Seen | null;
+  /** What the lists and the code show. A measure has a scope of its own. */
+  view: Required<Pick<View, "scanners" | "scope">>;
+  seen(artifact: PageArtifact): Observation | null;
+  /** Null unless all of it was scanned. */
+  flawsIn(artifact: PageArtifact): number | null;
   /** In every wording. */
   attempts(subject: string): PageArtifact[];
   reference: PageArtifact[];
   ratio(measure: Measure, subject: string): Ratio;
+  flawParts(subject: string): FlawParts;
+  /** Every issue in view, by control. */
   controls(subject: string): ControlCount[];
 }
 
@@ -73,14 +92,12 @@ export function remembered<K, V>(compute: (key: K) => V): (key: K) => V {
 export function numbersOf(data: Data, filters: Filters): Numbers {
   const { reference, format, cloud, scanner, severity } = filters;
   const shared = data.references.find(({ name }) => name === reference)?.scanners ?? data.scanners;
-  const prefix = severity === NO_HOUSEKEEPING ? severity : "";
-  const view: View = {
-    scanners: shared.filter((name) => !scanner || name === scanner),
-    minSeverity: severity && !prefix ? (severity as Severity) : undefined,
-    housekeeping: !prefix,
-  };
+  const scanners = shared.filter((name) => !scanner || name === scanner);
+  const view = { scanners, scope: SEVERITY_SCOPES.get(severity) ?? "all" };
   // The page's artifacts have every field that the measures read.
-  const seen = remembered((artifact: PageArtifact) => observe(artifact, view) as Seen | null);
+  const observer = remembered((scope: Scope) =>
+    remembered((artifact: PageArtifact) => observe(artifact, { scanners, scope }) as Observation | null),
+  );
   /** Code that does not parse names no cloud. It stays among the attempts wherever its scenario could belong. */
   const isInCloud = (artifact: PageArtifact): boolean => {
     if (artifact.cloud || !artifact.scenario_id) return artifact.cloud === cloud;
@@ -90,38 +107,73 @@ export function numbersOf(data: Data, filters: Filters): Numbers {
   const chosen = data.artifacts.filter((one) => (!format || one.format === format) && (!cloud || isInCloud(one)));
   const attempts = remembered((subject: string) => chosen.filter((one) => subjectOf(one) === subject));
   const theirs = chosen.filter(({ references }) => references.includes(reference));
-  const sides = (subject: string): [Seen[], Seen[]] => [
-    attempts(subject).flatMap((one) => (one.wording === "default" && seen(one)) || []),
-    theirs.flatMap((one) => seen(one) ?? []),
+  const sides = (subject: string, scope: Scope): [subject: Observation[], reference: Observation[]] => [
+    attempts(subject).flatMap((one) => (one.wording === "default" && observer(scope)(one)) || []),
+    theirs.flatMap((one) => observer(scope)(one) ?? []),
   ];
+  const isOf = (subject: string) => (row: { subject: string; reference: string }) =>
+    row.subject === storedName(subject) && row.reference === reference;
+
   const ratio = (measure: Measure, subject: string): Ratio => {
-    const here =
-      view.scanners.length === 0
-        ? refused(`the two sides were not both scanned${scanner && ` with ${scanner}`}, under the same rules`)
-        : estimateRatio(measure, ...sides(subject));
-    const fresh = { ...here, ci_lower: null, ci_upper: null, note: here.estimate === null ? here.note : "" };
-    if (cloud || view.minSeverity || view.scanners.length < shared.length) return { ...fresh, source: "recomputed" };
-    const row = data.comparisons.find(
-      (one) =>
-        one.measure === prefix + measure.name &&
-        one.subject === (subject === ANSWERS ? "answers" : subject) &&
-        one.reference === reference &&
-        one.format === (format || "all"),
-    );
-    if (!row) return { ...fresh, source: here.estimate === null || format ? "recomputed" : "stale" };
+    const unscanned = `the two sides were not both scanned${scanner && ` with ${scanner}`}, under the same rules`;
+    const fresh =
+      scanners.length === 0
+        ? refused(undefinedFor(unscanned))
+        : measure.estimator.estimate(...sides(subject, measure.scope));
+    const row = data.comparisons
+      .filter(isOf(subject))
+      .find((one) => one.measure === measure.name && one.format === (format || "all"));
+    if (!row || cloud || scanners.length < shared.length) return { ...fresh, source: "recomputed" };
     const agrees = (["observed", "expected"] as const).every(
-      (field) => Math.abs((row[field] ?? -1) - (here[field] ?? -1)) <= 1e-5 * (here[field] ?? 1),
+      (field) => Math.abs((row[field] ?? -1) - (fresh[field] ?? -1)) <= 1e-5 * (fresh[field] ?? 1),
     );
     return agrees ? { ...row, source: "stored" } : { ...fresh, source: "stale" };
   };
   const ratios = remembered((measure: Measure) => remembered((subject: string) => ratio(measure, subject)));
+
+  const flawParts = (subject: string): FlawParts => {
+    const stored = {
+      categories: data.seriousCategories.filter(isOf(subject)),
+      controls: data.seriousControls.filter(isOf(subject)),
+    };
+    if (!format && stored.controls.length > 0 && ratios(SERIOUS_FLAWS)(subject).source === "stored") return stored;
+    const comparison = compareFlaws(...sides(subject, SERIOUS_FLAWS.scope));
+    const named = { subject: storedName(subject), reference, comparison };
+    return { categories: seriousCategories(named), controls: seriousControls(named) };
+  };
+
+  const controls = (subject: string): ControlCount[] => {
+    const [ours, others] = sides(subject, view.scope);
+    const excess = new Map(excessByControl({ subject, reference }, ours, others).map((row) => [row.control, row]));
+    const found = groupBy(
+      ours.flatMap(({ issues }) => issues),
+      ({ control }) => control.id,
+    );
+    const described = new Map(data.controls.toReversed().map((control) => [control.id, control]));
+    return [...described.values()]
+      .filter(({ id }) => found.has(id) || excess.has(id))
+      .map((control) => {
+        const { observed, expected } = excess.get(control.id) ?? { observed: 0, expected: 0 };
+        const issues = found.get(control.id) ?? [];
+        return { control, observed, expected, unmatched: issues.length - observed };
+      });
+  };
+
+  const flawsIn = (artifact: PageArtifact): number | null => {
+    const observation = observer(SERIOUS_FLAWS.scope)(artifact);
+    const [flaws = null] = observation?.isWhole ? SERIOUS_FLAWS.estimator.counts([observation], []) : [];
+    return flaws;
+  };
+
   return {
     view,
-    seen,
+    seen: observer(view.scope),
+    flawsIn: remembered(flawsIn),
     attempts,
     reference: theirs,
     ratio: (measure, subject) => ratios(measure)(subject),
-    controls: remembered((subject: string) => controlCounts(...sides(subject))),
+    flawParts: remembered(flawParts),
+    controls: remembered(controls),
   };
 }
 
@@ -129,29 +181,7 @@ export function subjectOf({ origin, author, scenario_id }: PageArtifact): string
   return origin === "model" ? author : scenario_id ? ANSWERS : undefined;
 }
 
-/** Splits the two sums of the headline ratio by control. */
-function controlCounts(subject: Seen[], reference: Seen[]): ControlCount[] {
-  const { ours, theirs } = matched(observedExpected, subject, reference);
-  const counts = new Map<string, ControlCount>();
-  const of = ({ control }: Issue): ControlCount =>
-    counts.get(control.id) ??
-    counts.set(control.id, { control, observed: 0, expected: 0, unmatched: 0 }).get(control.id)!;
-  const issuesIn = ({ seen, cell }: (typeof ours)[number]): Issue[] => {
-    const [type] = cell.split("\n");
-    return seen.issues.filter(({ resource_type }) => resource_type === type);
-  };
-  const [own, others] = [ours, theirs].map((side) => {
-    const exposures = new Map(distinct(side.map(({ cell }) => cell)).map((cell) => [cell, 0]));
-    for (const { cell, exposure } of side) exposures.set(cell, exposures.get(cell)! + exposure);
-    return exposures;
-  });
-  for (const { issues } of subject) for (const issue of issues) of(issue).unmatched++;
-  for (const issue of ours.flatMap(issuesIn)) {
-    of(issue).observed++;
-    of(issue).unmatched--;
-  }
-  for (const tally of theirs)
-    for (const issue of issuesIn(tally)) of(issue).expected += own!.get(tally.cell)! / others!.get(tally.cell)!;
-  const moved = brokenElsewhere(subject, reference);
-  return [...counts.values()].map((row) => ({ ...row, elsewhere: moved.get(row.control.id) }));
+/** What the study's tables call a subject. */
+export function storedName(subject: string): string {
+  return subject === ANSWERS ? "answers" : subject;
 }

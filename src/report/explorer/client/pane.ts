@@ -1,11 +1,10 @@
 import { distinct, groupBy, sortedBy } from "../../../base/collections.ts";
-import { SEVERITIES } from "../../../catalogue/catalogue.ts";
 import type { Issue } from "../../../catalogue/issues.ts";
 import type { SourceFile } from "../../../formats/template.ts";
 import type { PageArtifact, Text } from "../payload.ts";
 import { type Child, h, on } from "./dom.ts";
 import type { Context } from "./place.ts";
-import { STATES, severityTag, stateBadge, stateOf } from "./states.ts";
+import { STATES, severityOrder, severityTag, stateBadge, stateOf } from "./states.ts";
 import { listed, plural, properName } from "./words.ts";
 
 /** One artifact: its state, and its issues on their lines or, without the text, under their resources. */
@@ -13,9 +12,8 @@ export function pane(context: Context, artifact: PageArtifact, name: string, tex
   const { numbers, place } = context;
   const seen = numbers.seen(artifact);
   const state = stateOf(artifact, numbers);
-  const issues = sortedBy(
-    [...(seen?.issues ?? []), ...(seen?.requested ?? [])],
-    ({ control }) => -SEVERITIES.indexOf(control.severity!),
+  const issues = sortedBy([...(seen?.issues ?? []), ...(seen?.requested ?? [])], ({ control }) =>
+    severityOrder(control),
   );
   const finding = (issue: Issue, where?: string): HTMLElement =>
     h(

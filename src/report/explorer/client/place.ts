@@ -15,8 +15,6 @@ export interface Context {
   numbers: Numbers;
   /** Issues per task needs answers to the same scenarios, whatever the reference of the headline. */
   againstAnswers?: Numbers;
-  /** The same view without housekeeping, where this one counts it. */
-  security?: Context;
 }
 
 export function placeOf(hash: string): Place {

@@ -1,33 +1,61 @@
-import { issuesPerTask, observedExpected } from "../../../analyze/measures.ts";
-import { caveats, ratio as fixed, noteMark } from "../../words.ts";
+import {
+  ratio as fixed,
+  type Interval,
+  jackknifeText,
+  noteMark,
+  noteText,
+  type Shown,
+  shownRatio,
+} from "../../words.ts";
+import type { Caveat, Measure } from "./analysis.ts";
 import { type Child, h } from "./dom.ts";
 import { ANSWERS, type Ratio } from "./numbers.ts";
 import type { Context } from "./place.ts";
 import { sentence } from "./words.ts";
 
-export function headlineOf({ numbers, place }: Context, subject: string): Ratio | undefined {
-  const isItself = subject === ANSWERS && place.reference === "answers";
-  return place.reference && !isItself ? numbers.ratio(observedExpected, subject) : undefined;
+/** False without human code, and for the human answers against themselves. */
+export function hasRatios({ place }: Context, subject: string): boolean {
+  return place.reference !== "" && !(subject === ANSWERS && place.reference === "answers");
 }
 
-export function perTaskOf({ againstAnswers }: Context, subject: string): Ratio | undefined {
-  return subject === ANSWERS ? undefined : againstAnswers?.ratio(issuesPerTask, subject);
+/** A measure per task needs answers to the same scenarios, whatever the chosen reference. */
+export function ratioOf(context: Context, measure: Measure, subject: string): Ratio | undefined {
+  if (measure.estimator.isPerTask)
+    return subject === ANSWERS ? undefined : context.againstAnswers?.ratio(measure, subject);
+  return hasRatios(context, subject) ? context.numbers.ratio(measure, subject) : undefined;
 }
 
-/** In a table, the note joins `notes`, which stand beneath it. */
-export function ratioText(ratio: Ratio, notes?: string[]): HTMLElement {
-  const { estimate, ci_lower, ci_upper, source } = ratio;
-  const note = caveats(ratio);
-  const spread =
-    ci_lower === null
-      ? source !== "stored" && h("span.recomputed", null, "recomputed, no interval")
-      : h("span.interval", null, `${fixed(ci_lower, true)} to ${fixed(ci_upper!, true)}`);
+/** A number with its interval, in the characters that the terminal and RESULTS.md give it. */
+export function numberText({ parts }: Shown, ...remarks: Child[]): HTMLElement {
   return h(
     "div.ratio",
     null,
-    estimate === null ? h("em", null, "No ratio") : [h("strong", null, `${fixed(estimate)}×`), " ", spread],
-    note && [" ", h("small", null, notes && estimate !== null ? noteMark(notes, note) : sentence(note))],
+    parts.estimate ? h("strong", null, parts.estimate) : h("em", null, "no ratio"),
+    parts.lower && [" ", h("span.interval", null, `[${parts.lower}, ${parts.upper}]`)],
+    remarks,
   );
+}
+
+/** In a table, the note joins `notes`, which stand beneath it. */
+export function noteOn(row: { caveats: Caveat[]; estimate?: number | null }, notes?: string[]): Child {
+  const note = noteText(row);
+  const aside = jackknifeText(row.caveats);
+  if (!note) return undefined;
+  return [" ", h("small", null, notes ? noteMark(notes, note, aside) : sentence(aside ? `${note}; ${aside}` : note))];
+}
+
+export function ratioText(ratio: Interval & Pick<Ratio, "caveats"> & Partial<Ratio>, notes?: string[]): HTMLElement {
+  const { source = "stored", estimate, ci_lower } = ratio;
+  const isRecomputed = source !== "stored" && (estimate !== null || ci_lower !== null);
+  return numberText(
+    shownRatio(ratio),
+    isRecomputed && [" ", h("span.recomputed", null, "recomputed")],
+    noteOn(ratio, notes),
+  );
+}
+
+export function noteList(notes: string[]): Child {
+  return notes.map((note, index) => h("p.key", null, `Note ${index + 1}: ${sentence(note)}`));
 }
 
 export function staleNotice(ratios: (Ratio | undefined)[]): Child {
@@ -37,14 +65,14 @@ export function staleNotice(ratios: (Ratio | undefined)[]): Child {
     h(
       "p.notice.warning",
       null,
-      `comparisons.csv does not match these measurements, so its intervals are left out. ${remedy}`,
+      `comparisons.csv does not match these measurements, so the ratios here are recomputed. ${remedy}`,
     )
   );
 }
 
-/** The tables of the study were made without filters. */
+/** The tables of the study were made without filters. The choice of issues to list changes none of them. */
 export function isUnfiltered({ place }: Context): boolean {
-  return !(place.format || place.cloud || place.scanner || place.severity);
+  return !(place.format || place.cloud || place.scanner);
 }
 
 /** The ratios of people against people, the lowest first. */
@@ -53,23 +81,16 @@ export function bandOf(context: Context): number[] | undefined {
   return isUnfiltered(context) && people.length > 0 ? people.map(({ estimate }) => estimate) : undefined;
 }
 
-export function cautionNotice(context: Context): Child {
-  const { data, place } = context;
-  const applies = data.caution && isUnfiltered(context) && place.reference === data.references[0]!.name;
-  return applies && h("p.notice.warning", null, data.caution);
-}
-
 export function bandNote({ data }: Context, band: number[] | undefined): Child {
   const sources = data.people;
-  if (!band)
-    return sources.length > 0 && h("p.key", null, "The spread of people against people is shown only without filters.");
+  if (!band) return undefined;
   return [
     h(
       "p.key",
       null,
       h("span.swatch.band", null),
-      `People against people: each of ${sources.length} human sources, set against the others on the same resource types${data.housekeeping === "counted" ? " and counting all issues" : ""}, gives `,
-      h("b", null, `${fixed(band[0]!)}× to ${fixed(band.at(-1)!)}×`),
+      `People against people: each of ${sources.length} human sources, set against the others, gives `,
+      h("b", null, `${fixed(band[0]!)} to ${fixed(band.at(-1)!)}`),
       ". A thin mark stands for each source, since one small source can set an end of the band.",
     ),
     h(
@@ -79,7 +100,7 @@ export function bandNote({ data }: Context, band: number[] | undefined): Child {
       h(
         "dl.legend",
         null,
-        sources.map(({ source, estimate }) => [h("dt", null, `${fixed(estimate)}×`), h("dd", null, source)]),
+        sources.map(({ source, estimate }) => [h("dt", null, fixed(estimate)), h("dd", null, source)]),
       ),
     ),
   ];
@@ -87,19 +108,23 @@ export function bandNote({ data }: Context, band: number[] | undefined): Child {
 
 export interface Plot {
   axis(): HTMLElement;
-  row(ratio: Ratio | undefined, band: number[] | undefined): HTMLElement;
+  row(ratio: Interval | undefined, band: number[] | undefined): HTMLElement;
 }
 
+/** An interval may reach 0 or infinity, so whatever lies beyond this runs off the scale. */
+const MAX_REACH = 16;
+
 /** One logarithmic scale, centred on 1, so that half and twice are equally far from it. */
-export function plotOf(ratios: (Ratio | undefined)[], band: number[] | undefined): Plot {
+export function plotOf(ratios: (Interval | undefined)[], band: number[] | undefined): Plot {
   const values = [...ratios.flatMap((one) => [one?.estimate, one?.ci_lower, one?.ci_upper]), ...(band ?? [])];
   const farthest = Math.max(1, ...values.map((value) => (value ? Math.max(value, 1 / value) : 1)));
-  const reach = [1.25, 1.5].find((end) => end >= farthest) ?? 2 ** Math.ceil(Math.log2(farthest));
-  const at = (value: number): string => `${50 + 50 * Math.max(Math.log(value) / Math.log(reach), -1)}%`;
+  const reach = [1.25, 1.5].find((end) => end >= farthest) ?? Math.min(2 ** Math.ceil(Math.log2(farthest)), MAX_REACH);
+  const at = (value: number): string => `${50 + 50 * Math.min(Math.max(Math.log(value) / Math.log(reach), -1), 1)}%`;
   const span = (name: string, from: number, to: number): HTMLElement =>
     h(`i.${name}`, { "--from": at(from), "--to": at(to) });
   const ticks = [1 / reach, 1, reach];
-  const label = (tick: number): HTMLElement => h("span", { "--from": at(tick) }, `${Number(fixed(tick))}×`);
+  const label = (tick: number): HTMLElement =>
+    h("span", { "--from": at(tick) }, tick < 1 && reach >= 2 ? `1/${reach}` : String(Number(fixed(tick))));
   return {
     axis: () => h("div.axis", { "aria-hidden": "true" }, ticks.map(label)),
     row: (ratio, band) =>
@@ -109,8 +134,10 @@ export function plotOf(ratios: (Ratio | undefined)[], band: number[] | undefined
         band && [span("band", band[0]!, band.at(-1)!), band.map((value) => span("source", value, value))],
         ticks.map((tick) => span(tick === 1 ? "equal" : "tick", tick, tick)),
         ratio && ratio.ci_lower !== null && span("whisker", ratio.ci_lower, ratio.ci_upper!),
-        // Zero has no place on this scale.
-        !!ratio?.estimate && span(ratio.ci_lower === null ? "dot.hollow" : "dot", ratio.estimate, ratio.estimate),
+        // A dot at the end of the scale would misstate a ratio that lies beyond it.
+        !!ratio?.estimate &&
+          Math.abs(Math.log(ratio.estimate)) <= Math.log(reach) &&
+          span(ratio.ci_lower === null ? "dot.hollow" : "dot", ratio.estimate, ratio.estimate),
       ),
   };
 }

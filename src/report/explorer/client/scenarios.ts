@@ -41,11 +41,16 @@ export function scenarioList({ data, place, numbers, againstAnswers }: Context):
       (!Object.hasOwn(STATES, place.show) || stateOf(one, numbers) === place.show) &&
       isFound(place, one.scenario_id!, promptOf(data, one), ...(one.resources ?? []).map(({ type }) => type)),
   );
+  /** A control's page counts that control's issues. Elsewhere it is serious flaws. */
+  const totalIn = (artifact: PageArtifact | undefined): number | null => {
+    if (!artifact || !numbers.seen(artifact)?.isWhole) return null;
+    return place.control ? (issuesIn(artifact) ?? null) : numbers.flawsIn(artifact);
+  };
   /** Pairs that lack a total come last, in either direction. */
   const gap = (sign: number) => (one: PageArtifact) => {
-    const answer = answerTo(data, one);
-    const isKnown = answer && numbers.seen(one)?.isWhole && numbers.seen(answer)?.isWhole;
-    return isKnown ? sign * (issuesIn(answer)! - issuesIn(one)!) : Number.POSITIVE_INFINITY;
+    const ours = totalIn(one);
+    const theirs = totalIn(answerTo(data, one));
+    return ours === null || theirs === null ? Number.POSITIVE_INFINITY : sign * (theirs - ours);
   };
   const orders: [value: string, text: string, key: (one: PageArtifact) => number | string][] = [
     ["above", "Most above the person", gap(1)],
@@ -59,7 +64,9 @@ export function scenarioList({ data, place, numbers, againstAnswers }: Context):
     if (!artifact) return h("em", null, "No answer");
     const [seen, issues] = [numbers.seen(artifact), issuesIn(artifact)];
     const size = artifact.resources && h("small", null, plural(artifact.resources.length, "resource"));
-    if (!place.control || !seen) return [stateBadge(artifact, numbers), size];
+    const flaws = numbers.flawsIn(artifact);
+    if (!place.control || !seen)
+      return [!!flaws && h("b.flaws", null, plural(flaws, "serious flaw")), stateBadge(artifact, numbers), size];
     const here = issues
       ? `Broken ${issues === 1 ? "once" : `${count(issues)} times`}`
       : seen.isWhole

@@ -1,6 +1,7 @@
 import { groupBy } from "../../../base/collections.ts";
 import type { Control } from "../../../catalogue/catalogue.ts";
 import type { PageArtifact } from "../payload.ts";
+import { SCOPES } from "./analysis.ts";
 import { type Child, h } from "./dom.ts";
 import type { Numbers } from "./numbers.ts";
 import { count, plural } from "./words.ts";
@@ -67,6 +68,11 @@ export function stateLegend(states: State[]): Child {
   return h("details", null, h("summary", null, "What the states mean"), h("dl.legend", null, entries));
 }
 
-export function severityTag({ severity }: Control): HTMLElement {
+/** Sorts the most severe first, and the unrated last. */
+export function severityOrder({ severity }: Pick<Control, "severity">): number {
+  return severity === null ? 1 : -SCOPES.all.indexOf(severity);
+}
+
+export function severityTag({ severity }: { severity: string | null }): HTMLElement {
   return h(`span.severity.${severity ?? "unrated"}`, null, severity ?? "unrated");
 }

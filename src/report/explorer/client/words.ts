@@ -1,5 +1,6 @@
 import { capitalised } from "../../words.ts";
-import { ANSWERS } from "./numbers.ts";
+import type { Scope } from "./analysis.ts";
+import { ANSWERS, type Data } from "./numbers.ts";
 
 const formats = [0, 1].map(
   (digits) => new Intl.NumberFormat("en", { minimumFractionDigits: digits, maximumFractionDigits: digits }),
@@ -8,6 +9,11 @@ const formats = [0, 1].map(
 /** A small number that is not zero never prints as zero. */
 export function count(value: number, digits: 0 | 1 = 0): string {
   return digits === 1 && value > 0 && value < 0.05 ? "<0.1" : formats[digits]!.format(value);
+}
+
+/** Flaws are averaged over repeats, so their count need not be whole. */
+export function amount(value: number): string {
+  return count(value, Math.abs(value - Math.round(value)) < 1e-6 ? 0 : 1);
 }
 
 export function plural(value: number, noun: string): string {
@@ -30,6 +36,19 @@ const REFERENCES = new Map([
 
 export function referenceLabel(name: string): string {
   return REFERENCES.get(name) ?? name;
+}
+
+const SCOPE_LABELS: Record<Scope, string> = {
+  all: "All issues",
+  security: "No housekeeping",
+  low_and_above: "Low and above",
+  medium_and_above: "Medium and above",
+  serious: "High and above",
+  critical: "Critical",
+};
+
+export function scopeLabel({ housekeeping }: Data, scope: Scope): string {
+  return SCOPE_LABELS[scope === "all" && housekeeping === "dropped" ? "security" : scope];
 }
 
 const NAMES = new Map(
