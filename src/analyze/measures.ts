@@ -59,6 +59,16 @@ export const CRITICAL_FLAWS: Measure = { name: "critical_flaws", estimator: flaw
 export const OBSERVED_EXPECTED: Measure = { name: "observed_expected", estimator: issuesByType, scope: "all" };
 export const ISSUES_PER_TASK: Measure = { name: "issues_per_task", estimator: issuesByTask, scope: "all" };
 export const SIZE_MATCHED: Measure = { name: "size_matched_density", estimator: issuesBySize, scope: "all" };
+export const SECURITY_OBSERVED_EXPECTED: Measure = {
+  name: "security_observed_expected",
+  estimator: issuesByType,
+  scope: "security",
+};
+export const SECURITY_ISSUES_PER_TASK: Measure = {
+  name: "security_issues_per_task",
+  estimator: issuesByTask,
+  scope: "security",
+};
 
 /** Against people. The first is the headline. */
 export const MEASURES: Measure[] = [
@@ -67,8 +77,8 @@ export const MEASURES: Measure[] = [
   OBSERVED_EXPECTED,
   ISSUES_PER_TASK,
   SIZE_MATCHED,
-  { name: "security_observed_expected", estimator: issuesByType, scope: "security" },
-  { name: "security_issues_per_task", estimator: issuesByTask, scope: "security" },
+  SECURITY_OBSERVED_EXPECTED,
+  SECURITY_ISSUES_PER_TASK,
 ];
 
 const pairedFlaws: PairedEstimator = (subject, reference) => {

@@ -48,7 +48,9 @@ const PHASES: Record<string, Phase> = {
       await (await import("../published/published.ts")).published(study, options);
       return corrected;
     });
-    print((await import("./headline.ts")).headline(estimates, options.method));
+    const { headline, publishedHeadline } = await import("./headline.ts");
+    const { leaderboard } = await import("../report/leaderboard.ts");
+    print(options.method === "published" ? publishedHeadline(estimates) : headline(leaderboard(study)));
     return true;
   },
   human_review: async (study, options) => (await import("../review/human-review.ts")).humanReview(study, options),

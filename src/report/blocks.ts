@@ -1,9 +1,19 @@
-import { caveats, noteMark, ratio } from "./words.ts";
+import type { Caveat } from "../analyze/caveats.ts";
+import {
+  type Interval,
+  jackknifeText,
+  noteMark,
+  noteText,
+  ratio,
+  type Share,
+  shownRatio,
+  shownShare,
+} from "./words.ts";
 
 /** Every string in a block is plain text. Markdown, LaTeX and SVG each escape it when they print it. */
 export type Block = string | Heading | Lead | List | Table | Figure | LeftOut;
 
-type Heading = { kind: "heading"; text: string };
+type Heading = { kind: "heading"; level: number; text: string };
 type Lead = { kind: "lead"; text: string };
 type List = { kind: "list"; items: string[] };
 
@@ -16,8 +26,17 @@ export interface Table {
   rows: { key: string; cells: Cell[] }[];
 }
 
-/** `parts` are the numbers within the text, each of which gets a macro of its own. */
-export type Cell = string | { text: string; note?: string; parts?: Record<string, string> };
+export type Cell = string | RichCell;
+
+interface RichCell {
+  text: string;
+  /** Goes beneath the table. */
+  note?: string;
+  /** Stays beside the note's mark. */
+  aside?: string;
+  /** The numbers within the text, each of which gets a macro of its own. */
+  parts?: Record<string, string>;
+}
 
 /** Fields that start with `_` place a mark, and stay out of the figure's CSV. */
 type Datum = Record<string, string | number | boolean | null | undefined>;
@@ -36,13 +55,9 @@ export interface Figure extends Chart {
 
 type LeftOut = { kind: "left_out"; name: string; reason: string };
 
-export interface Interval {
-  estimate: number | null;
-  ci_lower: number | null;
-  ci_upper: number | null;
-}
-
-export const heading = (text: string): Block => ({ kind: "heading", text });
+export const heading = (text: string): Block => ({ kind: "heading", level: 2, text });
+export const subheading = (text: string): Block => ({ kind: "heading", level: 3, text });
+export const lead = (text: string): Block => ({ kind: "lead", text });
 export const leftOut = (name: string, reason: string): LeftOut => ({ kind: "left_out", name, reason });
 export const figure = (name: string, caption: string, chart: Chart): Figure => ({
   kind: "figure",
@@ -80,14 +95,18 @@ export function table<Row>(
 }
 
 /** A ratio as a cell. Whatever it lacks, the table says why beneath. */
-export function ratioCell(row: (Interval & { note: string }) | undefined): Cell {
-  if (!row) return "n/a";
-  const note = caveats(row);
-  if (row.estimate === null) return { text: "refused", note };
-  const estimate = ratio(row.estimate);
-  if (row.ci_lower === null || row.ci_upper === null) return { text: estimate, note, parts: { estimate } };
-  const parts = { estimate, lower: ratio(row.ci_lower, true), upper: ratio(row.ci_upper, true) };
-  return { text: `${estimate} [${parts.lower}, ${parts.upper}]`, note, parts };
+export function ratioCell(row: (Interval & { caveats: Caveat[] }) | undefined): RichCell {
+  if (!row) return { text: "n/a" };
+  return { ...shownRatio(row), note: noteText(row), aside: jackknifeText(row.caveats) };
+}
+
+/** The published estimator never has an interval, which the captions say once. */
+export function pointCell(row: (Interval & { caveats: Caveat[] }) | undefined): Cell {
+  return row && row.estimate !== null ? ratio(row.estimate) : ratioCell(row);
+}
+
+export function shareCell(row: (Share & { caveats: Caveat[] }) | undefined): Cell {
+  return row ? { ...shownShare(row), note: noteText(row) } : "n/a";
 }
 
 /** The table as text, with its distinct notes numbered. */
@@ -96,7 +115,7 @@ export function withNotes({ rows }: Table): { body: string[][]; notes: string[] 
   const body = rows.map(({ cells }) =>
     cells.map((cell) => {
       if (typeof cell === "string") return cell;
-      return cell.note ? `${cell.text} ${noteMark(notes, cell.note)}` : cell.text;
+      return cell.note ? `${cell.text} ${noteMark(notes, cell.note, cell.aside)}` : cell.text;
     }),
   );
   return { body, notes: notes.map((note, index) => `Note ${index + 1}: ${note}.`) };

@@ -8,6 +8,7 @@ const SYMBOLS: Record<string, string> = {
   "<": "\\textless{}",
   ">": "\\textgreater{}",
   "|": "\\textbar{}",
+  "∞": "\\ensuremath{\\infty}",
 };
 /** A column with a longer cell is set as a paragraph. */
 const LONG_CELL = 36;

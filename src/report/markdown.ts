@@ -14,7 +14,7 @@ function printed(block: Block): string {
   if (typeof block === "string") return markdownText(block);
   switch (block.kind) {
     case "heading":
-      return `## ${markdownText(block.text)}`;
+      return `${"#".repeat(block.level)} ${markdownText(block.text)}`;
     case "lead":
       return `**${markdownText(block.text)}**`;
     case "list":

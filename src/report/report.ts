@@ -11,13 +11,14 @@ import { paperFiles } from "./latex.ts";
 import { markdown } from "./markdown.ts";
 import { loadResults, type Results } from "./results.ts";
 import { answer } from "./sections/answer.ts";
-import { attempts, bounds, statuses } from "./sections/attempts.ts";
-import { contrasts, ranking } from "./sections/between-models.ts";
-import { controls, styleCaution } from "./sections/controls.ts";
+import { attempts, statuses } from "./sections/attempts.ts";
+import { contrasts } from "./sections/between-models.ts";
+import { certainty } from "./sections/certainty.ts";
+import { flaws } from "./sections/flaws.ts";
+import { issues } from "./sections/issues.ts";
 import { limits } from "./sections/limits.ts";
 import { credits, method, methodsParagraph } from "./sections/method.ts";
-import { peopleAgainstPeople, publishedEstimator, publishedFigures } from "./sections/published.ts";
-import { headline, robustness } from "./sections/ratios.ts";
+import { publishedEstimator, publishedFigures } from "./sections/published.ts";
 import { repositoryTasks } from "./sections/repository-tasks.ts";
 import { review } from "./sections/review.ts";
 import { scannerAccuracy } from "./sections/scanner-accuracy.ts";
@@ -25,21 +26,18 @@ import { scannerAccuracy } from "./sections/scanner-accuracy.ts";
 /** RESULTS.md, in order. Each table that a section returns also goes to `paper/`, and each figure to `figures/`. */
 const SECTIONS: ((results: Results) => Block[])[] = [
   answer,
-  limits,
-  headline,
-  scannerAccuracy,
+  flaws,
   attempts,
-  peopleAgainstPeople,
-  publishedEstimator,
-  robustness,
-  bounds,
-  controls,
-  ranking,
+  certainty,
   contrasts,
-  statuses,
+  limits,
   repositoryTasks,
-  review,
+  issues,
+  publishedEstimator,
   publishedFigures,
+  scannerAccuracy,
+  statuses,
+  review,
   method,
   credits,
 ];
@@ -53,7 +51,6 @@ export async function report(study: Study, options: StatisticsOptions = {}): Pro
   const results = loadResults(study, options);
   const blocks = reportBlocks(results);
   const figures = blocksOf(blocks, "figure");
-  const caution = styleCaution(results);
   await withOutputs(study, "report", async (write) => {
     for (const figure of figures)
       for (const [extension, content] of await figureFiles(figure))
@@ -61,9 +58,8 @@ export async function report(study: Study, options: StatisticsOptions = {}): Pro
     for (const [name, text] of paperFiles(blocks, results.quoted, methodsParagraph(results)))
       write(`paper/${name}`, text);
     write("RESULTS.md", markdown(blocks));
-    write("report.html", await explorerPage(study, results.dataset, caution));
+    write("report.html", await explorerPage(study, results.dataset));
   });
-  if (caution) print(`\n${caution}`);
   print(`\nReport: ${join(study.root, "RESULTS.md")}`);
   print(`Beside it: report.html to explore, figures/ (${figures.length}), and paper/ for LaTeX.`);
   return true;

@@ -81,6 +81,16 @@ export function ofModels(rows: Comparison[]): Comparison[] {
   return rows.filter(({ subject_kind }) => subject_kind === "model");
 }
 
+export function estimatesOf(rows: { estimate: number | null }[]): number[] {
+  return rows.flatMap(({ estimate }) => estimate ?? []);
+}
+
+/** In the order of the leaderboard, with people last. */
+export function inRankOrder<Row extends { subject: string }>({ board }: Results, rows: Row[]): Row[] {
+  const places = new Map(board.models.map(({ subject }, place) => [subject, place]));
+  return sortedBy(rows, ({ subject }) => places.get(subject) ?? places.size);
+}
+
 export function hasEstimate({ estimate }: { estimate: number | null }): boolean {
   return estimate !== null;
 }

@@ -41,7 +41,14 @@ export function count(value: number): string {
   return Math.round(value).toLocaleString("en");
 }
 
-export function pValue(value: number): string {
+/** A count that may be a mean over repeats, or an expectation. */
+export function amount(value: number): string {
+  if (Number.isInteger(value) || value >= 100) return count(value);
+  return value < 0.05 ? value.toPrecision(1) : value.toFixed(1);
+}
+
+export function pValue(value: number | null): string {
+  if (value === null) return "n/a";
   if (value < 0.001) return "<0.001";
   return value.toFixed(value < 0.05 && value.toFixed(3) === "0.050" ? 5 : 3);
 }
@@ -99,8 +106,6 @@ export function caveatText(caveat: Caveat): string {
       return `too few of its ${caveat.unit} have a match in the reference`;
     case "unrated":
       return "issues of unknown severity are not counted";
-    case "no_requirements":
-      return "scenarios without requirements are judged on what was built";
     case "unknown_outcomes":
       return `${UNKNOWN_CAUSES[caveat.cause]} for some`;
     default:
@@ -108,14 +113,15 @@ export function caveatText(caveat: Caveat): string {
   }
 }
 
-/** A row's note, without what is said elsewhere: that housekeeping is off and, beside an estimate, what went unscanned. */
-export function noteText({ caveats, estimate }: { caveats: Caveat[]; estimate?: number | null }): string {
+/** A row's caveats, without what is said elsewhere: the study's settings and, beside an estimate, what went unscanned. */
+export function unsaid({ caveats, estimate }: { caveats: Caveat[]; estimate?: number | null }): Caveat[] {
   const isSaid = ({ kind }: Caveat): boolean =>
-    kind === "housekeeping_off" || (kind === "unscanned" && estimate !== null);
-  return caveats
-    .filter((caveat) => !isSaid(caveat))
-    .map(caveatText)
-    .join("; ");
+    kind === "housekeeping_off" || kind === "no_requirements" || (kind === "unscanned" && estimate !== null);
+  return caveats.filter((caveat) => !isSaid(caveat));
+}
+
+export function noteText(row: { caveats: Caveat[]; estimate?: number | null }): string {
+  return unsaid(row).map(caveatText).join("; ");
 }
 
 /** The second interval of a ratio that one family dominates. */

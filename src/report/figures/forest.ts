@@ -1,12 +1,15 @@
+import { type Caveat, noteOf } from "../../analyze/caveats.ts";
 import { distinct, groupBy } from "../../base/collections.ts";
-import type { Chart, Interval } from "../blocks.ts";
-import { ratio } from "../words.ts";
+import type { Chart } from "../blocks.ts";
+import { type Interval, ratio } from "../words.ts";
 import { DARK, frame, GREY, PALE, pixels, quantity, WARM, WHITE } from "./frame.ts";
 
 interface Point extends Interval {
   series: string;
   /** Whose it is, where the row's label does not say. */
   of?: string;
+  caveats?: Caveat[];
+  /** For a table that has no caveats. */
   note?: string;
 }
 
@@ -26,6 +29,8 @@ interface Options {
   series: string[];
   band?: [number, number];
   maxLabel?: number;
+  /** False where the headings name the series. */
+  hasLegend?: boolean;
 }
 
 /** The roundest first: a tick is kept if it has room. */
@@ -33,17 +38,25 @@ const TICKS = [1, 100, 0.01, 10, 0.1, 2, 0.5, 4, 0.25, 30, 0.03, 3, 1.5, 0.7, 6,
 /** An interval that reaches this far beyond every estimate ends in an arrow, or it would squeeze the rest. */
 const REACH = 4;
 
-function asidesOf({ points, isStrip }: ForestRow): string[] {
-  const each = points.map(({ estimate }) => (estimate === null ? "refused" : ratio(estimate)));
-  if (!isStrip) return each;
-  const known = points.flatMap(({ estimate }) => estimate ?? []);
-  const range =
-    known.length > 0 ? [distinct([Math.min(...known), Math.max(...known)].map((one) => ratio(one))).join("–")] : [];
-  return known.length < points.length ? [...range, `${points.length - known.length} refused`] : range;
+/** The reference has no flaw and the subject has some, so the point lies beyond the scale. */
+function isEndless({ estimate, ci_lower }: Point): boolean {
+  return estimate === null && ci_lower !== null && ci_lower > 0;
 }
 
-/** Ratios on a log scale with 1 marked. A refused one keeps its line and says so; 0 lies off the scale, at an arrow. */
-export function forest(rows: ForestRow[], { title, series, band, maxLabel }: Options): Chart {
+function asidesOf({ points, isStrip }: ForestRow): string[] {
+  const lackOf = ({ ci_lower }: Point): string => (ci_lower === null ? "refused" : "no ratio");
+  if (!isStrip) return points.map((point) => (point.estimate === null ? lackOf(point) : ratio(point.estimate)));
+  const known = points.flatMap((point) => (isEndless(point) ? Infinity : (point.estimate ?? [])));
+  const ends = known.length > 0 ? distinct([ratio(Math.min(...known)), ratio(Math.max(...known))]) : [];
+  const lacking = points.filter((point) => point.estimate === null && !isEndless(point));
+  return [
+    ...(ends.length > 0 ? [ends.join("–")] : []),
+    ...[...groupBy(lacking, lackOf)].map(([lack, own]) => `${own.length} ${lack}`),
+  ];
+}
+
+/** Ratios on a log scale with 1 marked. A missing one keeps its line and says so; 0 and infinity lie off the scale, at an arrow. */
+export function forest(rows: ForestRow[], { title, series, band, maxLabel, hasLegend = true }: Options): Chart {
   const layout = frame(
     rows.map((row) => ({ ...row, asides: asidesOf(row) })),
     maxLabel,
@@ -74,18 +87,28 @@ export function forest(rows: ForestRow[], { title, series, band, maxLabel }: Opt
       ticks.push(tick);
 
   const data = rows.flatMap(({ group, label, points, isStrip }, row) =>
-    points.map(({ series, of, estimate, ci_lower, ci_upper, note }, line) => ({
-      ...{ group, label, of, series, estimate, ci_lower, ci_upper, note },
-      _y: layout.yOf(row, isStrip ? undefined : line),
-      _x: estimate || null,
-      _from: isStrip ? null : clamped(ci_lower),
-      _to: isStrip ? null : clamped(ci_upper),
-      _below: estimate === 0 || (!isStrip && (ci_lower ?? low) < low),
-      _above: !isStrip && (ci_upper ?? high) > high,
-    })),
+    points.map((point, line) => {
+      const { series, of, estimate, ci_lower, ci_upper, caveats, note } = point;
+      return {
+        group,
+        label,
+        of,
+        series,
+        estimate,
+        ci_lower,
+        ci_upper,
+        note: caveats ? noteOf(caveats) : note,
+        _y: layout.yOf(row, isStrip ? undefined : line),
+        _x: estimate || null,
+        _from: isStrip ? null : clamped(ci_lower),
+        _to: isStrip ? null : clamped(ci_upper),
+        _below: estimate === 0 || (!isStrip && (ci_lower ?? low) < low),
+        _above: isEndless(point) || (!isStrip && (ci_upper ?? high) > high),
+      };
+    }),
   );
   const used = series.filter((name) => data.some((datum) => datum.series === name));
-  const { axis, legend } = layout.beneath(title, used);
+  const { axis, legend } = layout.beneath(title, hasLegend ? used : []);
   const bySeries = (range: string[]): object => ({
     field: "series",
     scale: { domain: used, range: used.map((name) => range[series.indexOf(name)]) },

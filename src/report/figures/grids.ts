@@ -1,7 +1,9 @@
+import { noteOf } from "../../analyze/caveats.ts";
+import { OBSERVED_EXPECTED } from "../../analyze/measures.ts";
 import { FUNNEL, SENSITIVITY } from "../../analyze/tables.ts";
 import { distinct, groupBy } from "../../base/collections.ts";
 import { type Block, figure, leftOut } from "../blocks.ts";
-import { HEADLINE, hasRequirements, type Results, whyNoRatio } from "../results.ts";
+import { hasRequirements, inRankOrder, type Results, whyNoRatio } from "../results.ts";
 import { capitalised, conclusionName, percent, referenceName, subjectName, variantName } from "../words.ts";
 import { LINE, wrapped } from "./font.ts";
 import { DARK, type Frame, frame, GREY, PALE, pixels, textLayer, WARM, WHITE } from "./frame.ts";
@@ -28,7 +30,9 @@ const MARKS = [
 
 export function sensitivityGrid(results: Results): Block {
   const [reference] = results.references;
-  const grid = results.rows(SENSITIVITY).filter((row) => row.reference === reference && row.measure === HEADLINE);
+  const grid = results
+    .rows(SENSITIVITY)
+    .filter((row) => row.reference === reference && row.measure === OBSERVED_EXPECTED.name);
   if (!grid.some(({ factor, conclusion }) => factor !== "main" && conclusion))
     return leftOut("sensitivity", whyNoRatio(results) ?? "no variant of the analysis has an interval");
   const variants = [...groupBy(grid, ({ factor, level }) => capitalised(variantName(factor, level)))];
@@ -40,8 +44,13 @@ export function sensitivityGrid(results: Results): Block {
   );
   const step = Math.min(40, Math.max(LINE, layout.width / subjects.length));
   const data = variants.flatMap(([variant, rows], row) =>
-    rows.map(({ subject, estimate, ci_lower, ci_upper, conclusion, note }) => ({
-      ...{ variant, subject, estimate, ci_lower, ci_upper, note },
+    rows.map(({ subject, estimate, ci_lower, ci_upper, conclusion, caveats }) => ({
+      variant,
+      subject,
+      estimate,
+      ci_lower,
+      ci_upper,
+      note: noteOf(caveats),
       conclusion: conclusion ? conclusionName(conclusion) : MARKS[3][0],
       ...{ _x: (subjects.indexOf(subject) + 0.5) * step, _y: layout.yOf(row) },
     })),
@@ -81,9 +90,9 @@ export function funnelFigure(results: Results): Block {
     ["parses", "Parses"],
     ["valid", "Valid"],
     ...(hasRequirements(results) ? [["complete", "Does the\ntask"]] : []),
-    [hasRequirements(results) ? "joint" : "valid_and_no_high", "No high\nissue"],
+    [hasRequirements(results) ? "joint" : "valid_and_no_high", "No\nserious\nflaw"],
   ];
-  const subjects = [...groupBy(rows(FUNNEL), ({ subject }) => subject)];
+  const subjects = [...groupBy(inRankOrder(results, rows(FUNNEL)), ({ subject }) => subject)];
   if (subjects.length === 0) return leftOut("funnel", "the study has no model output");
   const layout = frame(
     subjects.map(([subject]) => ({ label: subjectName(subject) })),

@@ -1,40 +1,62 @@
+// Models, arms, wordings and repeats against each other.
+import { SERIOUS_FLAWS } from "../../analyze/measures.ts";
+import { PASS_RATE } from "../../analyze/passes.ts";
 import { ARMS, PAIRS, RANKING, REPEATS, type RowOf, WORDING_EFFECTS } from "../../analyze/tables.ts";
-import { groupBy } from "../../base/collections.ts";
+import { distinct, groupBy } from "../../base/collections.ts";
 import { type Block, type Column, heading, ratioCell, table } from "../blocks.ts";
-import { armsFigure, isClear } from "../figures/ratios.ts";
-import type { Results } from "../results.ts";
-import { count, measureName, orUnknown, pValue, ratio, span } from "../words.ts";
+import { armsFigure } from "../figures/ratios.ts";
+import { isClear, type Results } from "../results.ts";
+import { count, measureName, noteText, orUnknown, pValue, ratio, shownRank, span } from "../words.ts";
 
-export function ranking({ rows, dataset, quote }: Results): Block[] {
-  const title = heading("Ranking, and how sure it is");
-  if (dataset.models.length < 2) return [title, "There are no two models to rank."];
-  if (rows(RANKING).every(({ rank }) => rank === null))
-    return [title, "No two models have enough scored scenarios in common to be ranked. pairs.csv gives the reasons."];
-  const measures = [...groupBy(rows(RANKING), ({ measure }) => measure)];
-  const items = measures.map(([measure, own]) => {
-    const tested = rows(PAIRS).filter((pair) => pair.measure === measure && pair.p_holm !== null);
-    const first = own.filter(({ rank_best }) => rank_best === 1).map(({ subject }) => subject);
-    const clear = `${quote(`pairs/${measure}/clear`, tested.filter(isClear).length)} of ${quote(`pairs/${measure}/tested`, tested.length)}`;
-    const best =
-      first.length === 1
-        ? ` Of the ranked models, only ${first[0]} can be first.`
-        : first.length > 1 && ` Any of ${quote(`pairs/${measure}/may_be_first`, first.length)} models could be first.`;
-    return `${measureName(measure)}: ${clear} pairs of models differ clearly after Holm's correction.${best || ""}`;
+const isHeadline = ({ measure }: { measure: string }): boolean =>
+  measure === SERIOUS_FLAWS.name || measure === PASS_RATE;
+const isOfIssues = (row: { measure: string }): boolean => !isHeadline(row);
+
+export function clearPairs({ rows, quote }: Results, measure: string): string | undefined {
+  const tested = rows(PAIRS).filter((pair) => pair.measure === measure && pair.p_holm !== null);
+  if (tested.length === 0) return undefined;
+  const clear = quote(`pairs/${measure}/clear`, tested.filter(isClear).length);
+  const all = quote(`pairs/${measure}/tested`, tested.length);
+  return `${measureName(measure)}: ${clear} of ${all} pairs of models differ clearly after Holm's correction.`;
+}
+
+export function issueRanking(results: Results): Block[] {
+  const ranks = results.rows(RANKING).filter(isOfIssues);
+  if (results.dataset.models.length < 2) return ["There are no two models to rank."];
+  if (ranks.every(({ rank }) => rank === null))
+    return ["No two models have enough scored scenarios in common to be ordered. pairs.csv gives the reasons."];
+  const measures = [...groupBy(ranks, ({ measure }) => measure)];
+  const items = measures.flatMap(([measure, own]) => {
+    const pairs = clearPairs(results, measure);
+    const contenders = own.filter(({ rank_best }) => rank_best === 1).length;
+    const first = results.quote(`pairs/${measure}/may_be_first`, contenders);
+    return pairs ? `${pairs} Models that could have the fewest issues: ${first}.` : [];
   });
   const columns = measures.flatMap(([measure, own]): Column<string>[] => {
-    const of = (model: string) => own.find(({ subject }) => subject === model)!;
-    const rank = ({ rank, rank_best, rank_worst, note }: ReturnType<typeof of>) =>
-      rank === null ? { text: "unranked", note } : `${rank} (${span(`${rank_best}`, `${rank_worst}`)})`;
+    const rowOf = (model: string): RowOf<typeof RANKING> | undefined => own.find(({ subject }) => subject === model);
     return [
-      [`${measure}/rank`, `${measureName(measure)}: rank`, (model) => rank(of(model))],
-      [`${measure}/score`, "Score", (model) => (of(model).score === null ? "n/a" : ratio(of(model).score!))],
+      [
+        `${measure}/rank`,
+        `${measureName(measure)}: rank`,
+        (model) => {
+          const row = rowOf(model);
+          return row ? { text: shownRank(row), note: noteText(row) } : "n/a";
+        },
+      ],
+      [
+        `${measure}/score`,
+        "Score",
+        (model) => {
+          const score = rowOf(model)?.score ?? null;
+          return score === null ? "n/a" : ratio(score);
+        },
+      ],
     ];
   });
   const caption =
-    "Models by paired comparison on shared scenarios; rank 1 has the fewest issues, which per task may mean that it builds least. In brackets are the ranks that no clear pair rules out. The score is the geometric mean of its ratios to all ranked models.";
-  const order = measures[0]![1].map(({ subject }) => subject);
+    "Models by their issues on shared scenarios, which is no order of safety. Rank 1 has the fewest, which per task may mean that it builds least. In brackets are the ranks that no clear pair rules out. The score is the geometric mean of its ratios to all ranked models.";
+  const order = distinct(ranks.map(({ subject }) => subject));
   return [
-    title,
     { kind: "list", items },
     ...table("ranking", caption, order, (model) => model, [["subject", "Model", (model) => model], ...columns]),
   ];
@@ -43,39 +65,67 @@ export function ranking({ rows, dataset, quote }: Results): Block[] {
 const PAIRED: Column<Omit<RowOf<typeof PAIRS>, "reference">>[] = [
   ["measure", "Measure", ({ measure }) => measureName(measure)],
   ["ratio", "Ratio", ratioCell],
-  ["p_holm", "p (Holm)", ({ p_holm }) => (p_holm === null ? "n/a" : pValue(p_holm))],
+  ["p_holm", "p (Holm)", ({ p_holm }) => pValue(p_holm)],
   ["scenarios", "Scenarios", ({ scenarios }) => count(scenarios)],
 ];
 
-export function contrasts(results: Results): Block[] {
-  const [arms, wordings] = [results.rows(ARMS), results.rows(WORDING_EFFECTS)];
-  const repeats = results.rows(REPEATS).filter(({ samples }) => samples > 1);
+function armsTable(name: string, caption: string, rows: RowOf<typeof ARMS>[]): Block[] {
+  return table(name, caption, rows, (row) => `${row.subject}/${row.contrast}/${row.measure}`, [
+    ["subject", "Arm", ({ subject }) => subject],
+    ["reference", "Over", ({ reference }) => reference],
+    ...PAIRED,
+  ]);
+}
+
+function wordingsTable(name: string, caption: string, rows: RowOf<typeof WORDING_EFFECTS>[]): Block[] {
+  return table(name, caption, rows, (row) => `${row.subject}/${row.wording}/${row.measure}`, [
+    ["subject", "Model", ({ subject }) => subject],
+    ["wording", "Wording", ({ wording }) => wording],
+    ...PAIRED,
+    [
+      "delivered",
+      "Requested flaws delivered",
+      (row) => (row.flaws_requested > 0 ? `${count(row.flaws_delivered)} of ${count(row.flaws_requested)}` : "n/a"),
+    ],
+  ]);
+}
+
+export function contrasts({ rows }: Results): Block[] {
+  const arms = rows(ARMS).filter(isHeadline);
+  const wordings = rows(WORDING_EFFECTS).filter(isHeadline);
+  const direction = "Fewer serious flaws, below 1, and a higher pass rate, above 1, are better.";
+  return [
+    heading("Reasoning and wording"),
+    armsFigure(
+      "serious_arms",
+      `One arm of a model over another, on the scenarios that both answered. ${direction}`,
+      arms,
+    ),
+    ...armsTable("serious_arms", `One arm over another, with 95% intervals. ${direction}`, arms),
+    ...wordingsTable(
+      "serious_wordings",
+      `Another wording over the default one, with 95% intervals, without the flaws that a prompt asked for. ${direction}`,
+      wordings,
+    ),
+    ...(wordings.length === 0 ? ["No model was given a second wording of the prompts."] : []),
+  ];
+}
+
+export function issueContrasts({ rows }: Results): Block[] {
+  const arms = rows(ARMS).filter(isOfIssues);
+  const repeats = rows(REPEATS).filter(({ samples }) => samples > 1);
   const fixed = (value: number | null): string => orUnknown(value, (known) => known.toFixed(2));
   return [
-    heading("Reasoning, wording and repeats"),
-    armsFigure(results),
-    ...table(
-      "arms",
-      "Issues of one arm over another, with 95% intervals.",
+    armsFigure(
+      "reasoning_arms",
+      "Issues of one arm of a model over another, on the scenarios that both answered.",
       arms,
-      (row) => `${row.subject}/${row.contrast}/${row.measure}`,
-      [["subject", "Arm", ({ subject }) => subject], ["reference", "Over", ({ reference }) => reference], ...PAIRED],
     ),
-    ...table(
+    ...armsTable("arms", "Issues of one arm over another, with 95% intervals.", arms),
+    ...wordingsTable(
       "wordings",
       "Issues under another wording over the default one, with 95% intervals, without the flaws that a prompt asked for.",
-      wordings,
-      (row) => `${row.subject}/${row.wording}/${row.measure}`,
-      [
-        ["subject", "Model", ({ subject }) => subject],
-        ["wording", "Wording", ({ wording }) => wording],
-        ...PAIRED,
-        [
-          "delivered",
-          "Requested flaws delivered",
-          (row) => (row.flaws_requested > 0 ? `${count(row.flaws_delivered)} of ${count(row.flaws_requested)}` : "n/a"),
-        ],
-      ],
+      rows(WORDING_EFFECTS).filter(isOfIssues),
     ),
     ...table(
       "repeats",

@@ -1,4 +1,4 @@
-import { DRAWS, MIN_MATCHED_SHARE, MIN_REFERENCE } from "../../analyze/measures.ts";
+import { DRAWS, MIN_MATCHED_SHARE, MIN_REFERENCE } from "../../analyze/standardise.ts";
 import { distinct } from "../../base/collections.ts";
 import { PACKAGE_ROOT, PACKAGE_VERSION } from "../../base/files.ts";
 import { readLock } from "../../study/lock.ts";
@@ -28,16 +28,23 @@ export function methodsParagraph({ study, dataset, references, method, quote }: 
   const scanned = [
     `Findings came from ${listed(scanners)}; a ratio uses only the scanners that ran on both sides with the same rules.`,
     `They were merged into issues, one for each resource and security control, by the control catalogue ${lock.catalogue}.`,
+    "A serious flaw is an issue of high or critical severity that the prompt did not ask for; an answer has at most one for each kind of component and category.",
+    "An attempt passes if it is valid, meets the scenario's requirements and has no serious flaw; a test that could not be put to every model is put to none. Models are ranked by the share of scenarios that they are known to pass, and compared in pairs with Holm's correction.",
     dataset.housekeeping
-      ? "Housekeeping controls, of informational severity, count unless a result says otherwise."
+      ? "Housekeeping controls, of informational severity, count only in the ratios of all issues."
       : "Housekeeping controls, of informational severity, were left out.",
     "Code that was truncated, did not parse or was not examined was left unscored and never counted as clean.",
   ];
   const compared = [
     `The human code was ${listed(people)}.`,
-    `The corrected ratio divides a model's issues by those expected from people's mean issues per resource of the same types. A type needs ${quote("method/min_reference", MIN_REFERENCE)} human resources, and a ratio that matches under ${quote("method/min_matched", percent(MIN_MATCHED_SHARE))} of a model's resources is refused.`,
+    references.includes("answers") &&
+      "Against people's answers, the ratio of serious flaws divides the two sides' totals over the scenarios that both answered, with repeats averaged. A required kind that either side did not build is left out on both.",
+    references.some((name) => name !== "answers") &&
+      "Against a corpus, a model's serious flaws are divided by those expected at people's rate for the same kinds of component.",
+    "Ratios of flaws have 95% score intervals, with families of related artifacts as the unit.",
+    `The ratio of issues on the same types divides a model's issues by those expected from people's mean issues per resource of the same types. A type needs ${quote("method/min_reference", MIN_REFERENCE)} human resources, and a ratio that matches under ${quote("method/min_matched", percent(MIN_MATCHED_SHARE))} of a model's resources is refused.`,
     references.includes("answers") && "Issues per task are compared on the scenarios that both sides answered.",
-    `The 95% intervals of these ratios come from ${quote("method/draws", count(DRAWS))} bootstrap draws (seed ${quote("method/seed", dataset.seed)}) over families of related artifacts on both sides, and are not adjusted for multiple comparisons; those of the sensitivity analysis come from the jackknife.`,
+    `The 95% intervals of the ratios of issues come from ${quote("method/draws", count(DRAWS))} bootstrap draws (seed ${quote("method/seed", dataset.seed)}) over families of related artifacts on both sides; in the sensitivity analysis they come from the jackknife. No interval is adjusted for multiple comparisons.`,
     method === "published" &&
       "The headline is the estimator of GenIaC-SecBench: summed findings per resource, averaged over files within size strata. It counts a failed scan as clean and has no interval.",
   ];
