@@ -96,12 +96,12 @@ it("checks the other artifacts when a file or a module is too large", async () =
   ]);
 });
 
-it("imports the other replies when one is too long, and says which", () => {
+it("imports the other replies when one is too long, and says which", async () => {
   const stderr = vi.spyOn(process.stderr, "write").mockReturnValue(true);
   const replies = [terraform(1).padEnd(MAX_REPLY_LENGTH + 1), terraform(1)];
   const lines = replies.map((reply) => JSON.stringify({ model: "m", scenario_id: "s", reply, finish_reason: "stop" }));
   const file = join(scratch({ "r.jsonl": lines.join("\n") }), "r.jsonl");
-  expect(importOutputs(emptyStudy(), [file])).toEqual({ truncated: 1, ok: 1 });
+  expect(await importOutputs(emptyStudy(), [file])).toEqual({ truncated: 1, ok: 1 });
   expect(stderr.mock.calls.join()).toMatch(/r\.jsonl:1: over the limit of 2000000 characters/);
 });
 

@@ -61,20 +61,22 @@ prices: {3.10: {input: 1.0, output: 2}}`;
   });
 });
 
-it("imports the nulls that vendors and data frames write, unless a null reply has no reason", () => {
+it("imports the nulls that vendors and data frames write, unless a null reply has no reason", async () => {
   const [study, line] = [emptyStudy(), { model: "m", scenario_id: "s", reply: null, wording: null }];
   const rows = [
     { ...line, finish_reason: "content_filter" },
     { ...line, reply: CODE, wording: " Secure" },
   ];
-  expect(importOutputs(study, [saved("r.jsonl", jsonLines(rows))])).toEqual({ refused: 1, ok: 1 });
+  expect(await importOutputs(study, [saved("r.jsonl", jsonLines(rows))])).toEqual({ refused: 1, ok: 1 });
   expect(listCells(study).map(cellId)).toEqual(["imported/m/s", "imported/m/s@secure-1"]);
-  expect(() => importOutputs(study, [saved("r.jsonl", jsonLines([line]))])).toThrow(/:1: a reply of null needs/);
+  await expect(importOutputs(study, [saved("r.jsonl", jsonLines([line]))])).rejects.toThrow(
+    /:1: a reply of null needs/,
+  );
 });
 
-it("points out code that was copied from a web page", () => {
+it("points out code that was copied from a web page", async () => {
   const rows = [CODE, CODE.replaceAll(" ", "\u00a0")].map((reply) => ({ model: "m", scenario_id: "s", reply }));
-  importOutputs(emptyStudy(), [saved("r.jsonl", jsonLines(rows))]);
+  await importOutputs(emptyStudy(), [saved("r.jsonl", jsonLines(rows))]);
   expect(process.stderr.write.mock.calls.join()).toMatch(/r\.jsonl:2: 1 replies hold no-break spaces/);
 });
 

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { entriesOf, hashOf, PACKAGE_ROOT } from "../base/files.ts";
 import { readJson } from "../base/json.ts";
 import { SCANNER_NAMES, type ScannerName } from "../scan/scanner.ts";
+import { kinds } from "./kinds.ts";
 
 /** From least to most severe. */
 export const SEVERITIES = ["info", "low", "medium", "high", "critical"] as const;
@@ -77,9 +78,10 @@ export function catalogue(): Catalogue {
     ),
   );
   loaded = {
-    version: hashOf(
-      controls.map(({ id, category, severity, ports, rules, parts }) => [id, category, severity, ports, rules, parts]),
-    ).slice(0, 12),
+    version: hashOf([
+      controls.map(({ id, category, severity, ports, rules }) => [id, category, severity, ports, rules]),
+      kinds(),
+    ]).slice(0, 12),
     controls,
     controlOf: (scanner, { rule_id, severity, resource_type = "", detail = "" }) =>
       byRule.get(`${scanner} ${rule_id}@${detail}`) ??

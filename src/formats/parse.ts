@@ -4,6 +4,7 @@ import { type Declaration, declared } from "./declared.ts";
 import { parseDocuments } from "./documents.ts";
 import { isKubernetes, kubernetesResources } from "./kubernetes.ts";
 import { NOT_READ } from "./limits.ts";
+import { withReferences } from "./references/references.ts";
 import {
   type Format,
   type Mapping,
@@ -14,6 +15,12 @@ import {
   type Value,
 } from "./template.ts";
 import { parseTerraform, TERRAFORM_BLOCK } from "./terraform.ts";
+
+/**
+ * Raise when parsing gives other measurements. Templates are then parsed again, and not scanned again: a change that
+ * moves a resource's address or lines needs a new `STAGING_VERSION` too.
+ */
+export const PARSER_VERSION = 2;
 
 export type Parsed =
   | { status: "ok"; format: Format; template: Template }
@@ -76,7 +83,7 @@ export async function parseArtifact(files: SourceFile[]): Promise<Parsed> {
   }
   try {
     const template = format === "terraform" ? await parseTerraform(files) : parseDocumentFormat(first!);
-    return { status: "ok", format: template.format, template };
+    return { status: "ok", format: template.format, template: withReferences(template) };
   } catch (error) {
     if (error instanceof ParseError) return { status: "unparsable", format, reason: error.message };
     throw error;

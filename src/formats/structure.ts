@@ -40,11 +40,16 @@ export function metricsOf({ resources, documents }: Template): Metrics {
   );
 }
 
+/** Undefined for a helper such as `random_id`. */
+export function cloudOfType(type: string): string | undefined {
+  return CLOUDS.find(([, pattern]) => pattern.test(type))?.[0];
+}
+
 /** The cloud that most resources belong to. Helpers such as `random_id` do not vote. */
 export function cloudOf({ format, resources }: Template): string {
   if (format !== "terraform") return { cloudformation: "aws", arm: "azure", kubernetes: "kubernetes" }[format];
   const votes = groupBy(
-    resources.flatMap(({ type }) => CLOUDS.find(([, pattern]) => pattern.test(type))?.[0] ?? []),
+    resources.flatMap(({ type }) => cloudOfType(type) ?? []),
     String,
   );
   return sortedBy(votes, ([, all]) => -all.length)[0]?.[0] ?? "other";

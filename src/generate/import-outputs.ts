@@ -18,6 +18,7 @@ import {
 } from "../study/scenarios.ts";
 import type { Study } from "../study/study.ts";
 import { type Ending, extract, MAX_REPLY_LENGTH } from "./extract.ts";
+import { listedRequirements } from "./listed-requirements.ts";
 import { type Imported, readIacEval } from "./read-iac-eval.ts";
 
 interface ImportOptions {
@@ -34,20 +35,17 @@ const ENDINGS: [Ending, RegExp][] = [
 ];
 
 /** Reads every file before it writes anything, so bad input changes nothing. Returns the count of each status. */
-export function importOutputs(study: Study, paths: string[], options: ImportOptions = {}): Record<string, number> {
+export async function importOutputs(
+  study: Study,
+  paths: string[],
+  options: ImportOptions = {},
+): Promise<Record<string, number>> {
   const scenarios = readScenarios(study);
   const imported = paths.flatMap((path) => readPath(path, scenarios, options)).map(withinLimit);
   assertNoClash(study, imported, options.replace);
   if (!options.replace) assertSameAnswers(study, imported);
 
-  const added = new Map(
-    imported.flatMap(({ scenario }) => (scenario && !scenarios.has(scenario.id) ? [[scenario.id, scenario]] : [])),
-  );
-  for (const [set, members] of groupBy(added.values(), (scenario) => scenario.set)) {
-    const file = join(study.root, IMPORTED_PROMPTS, scenarioFileName(set));
-    const entries = members.map(({ id, provider, tool, prompt }) => ({ id, provider, tool, prompt }));
-    writeJson(file, [...(existsSync(file) ? readScenarioFile(file) : []), ...entries]);
-  }
+  await writeScenarios(study, scenarios, imported, options);
   const pasted = imported.filter(({ reply }) => /^(resource)?\u00a0|:\u00a0\S+$/m.test(reply));
   if (pasted[0]) {
     const cause = "no-break spaces, as text copied from a web page has. Code with them does not parse";
@@ -68,6 +66,35 @@ export function importOutputs(study: Study, paths: string[], options: ImportOpti
     counts[status] = (counts[status] ?? 0) + 1;
   }
   return counts;
+}
+
+/** Adds new scenarios, and requirements to those that were imported without. Others are changed only by `replace`. */
+async function writeScenarios(
+  study: Study,
+  known: Map<string, Scenario>,
+  imported: Imported[],
+  { replace }: ImportOptions,
+): Promise<void> {
+  const scenarios = new Map<string, Scenario>();
+  const requirements = new Map<string, Record<string, string>>();
+  for (const { scenario, answer, listed } of imported) {
+    if (!scenario) continue;
+    const { id } = scenario;
+    scenarios.set(id, known.get(id) ?? scenario);
+    const isSettled = requirements.has(id) || (known.get(id)?.requirements && !replace);
+    if (answer && listed && !isSettled) requirements.set(id, await listedRequirements(listed, answer));
+  }
+  for (const [set, members] of groupBy(scenarios.values(), (scenario) => scenario.set)) {
+    const file = join(study.root, IMPORTED_PROMPTS, scenarioFileName(set));
+    const added = members
+      .filter(({ id }) => !known.has(id))
+      .map(({ id, provider, tool, prompt }) => ({ id, provider, tool, prompt }));
+    const entries = [...(existsSync(file) ? readScenarioFile(file) : []), ...added].map((entry) => {
+      const found = requirements.get(entry.id) ?? {};
+      return Object.keys(found).length > 0 ? { ...entry, requirements: found } : entry;
+    });
+    if (entries.length > 0) writeJson(file, entries);
+  }
 }
 
 /** The study keeps enough of a reply to show that it is too long. Every later run would have to read the rest. */

@@ -14,6 +14,8 @@ export interface Imported {
   source_valid?: boolean;
   scenario?: Scenario;
   answer?: string;
+  /** The resource types that the scenario is said to need. */
+  listed?: string[];
 }
 
 const HARDEST_SIMPLE = 3;
@@ -37,13 +39,14 @@ export function readIacEval(file: string, model: string): Imported[] {
     const set = Number(difficulty) <= HARDEST_SIMPLE ? "simple" : "complex";
     const scenario: Scenario = { id, provider: "AWS", tool: "Terraform", prompt, set, format: "terraform" };
     const answer = cells.reference_output?.trim() ? `${cells.reference_output.trim()}\n` : undefined;
+    const listed = cells.resource?.toLowerCase().match(/\w+/g) ?? undefined;
     return Object.entries(cells).flatMap(([column, reply]): Imported[] => {
       const index = /^llm_output_(\d+)$/.exec(column)?.[1];
       if (index === undefined) return [];
       const verdict = cells[`llm_compilable_${index}`]?.trim().toLowerCase();
       const source_valid = verdict === "true" || verdict === "false" ? verdict === "true" : undefined;
       const cell: Cell = { set, model, scenario_id: id, wording: "default", sample: Number(index) + 1 };
-      return [{ where, cell, reply, source_valid, scenario, answer }];
+      return [{ where, cell, reply, source_valid, scenario, answer, listed }];
     });
   });
 }

@@ -47,12 +47,12 @@ export function requiredTypesOf({ requirements = {} }: Scenario): string[] | und
 export async function storedUnmet(
   study: Study,
   { format, requirements = {} }: Scenario,
-  { status, content, staging_version }: Structure,
+  { status, content, parser_version }: Structure,
   files: () => SourceFile[],
 ): Promise<string[] | undefined> {
   if (status !== "ok" || Object.keys(requirements).length === 0) return undefined;
   const store = openStore<{ unmet?: string[] }>(study.store, "requirements");
-  const key = hashOf([EVALUATOR_VERSION, staging_version, content, format, requirements]);
+  const key = hashOf([EVALUATOR_VERSION, parser_version, content, format, requirements]);
   const known = store.get(key);
   if (known) return known.unmet;
   const parsed = await parseArtifact(files());

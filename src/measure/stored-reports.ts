@@ -6,6 +6,7 @@ import { InputError } from "../base/errors.ts";
 import { entriesOf, hashOf, readText } from "../base/files.ts";
 import { type Parsed, parseArtifact } from "../formats/parse.ts";
 import type { SourceFile, Template } from "../formats/template.ts";
+import { STAGING_VERSION } from "../scan/scan-all.ts";
 import { attributed, blockAt, type Locate, type ScanResult, withoutFindings } from "../scan/scan-result.ts";
 import { type RawFinding, SCANNER_NAMES, type ScannerName } from "../scan/scanner.ts";
 import { SCANNERS } from "../scan/scanners/index.ts";
@@ -44,7 +45,7 @@ export async function readStoredReports(
   for (const { artifact, files } of located) {
     // The published pipeline also stores reports for a folder with no file.
     if (!files && artifact.status !== "missing") continue;
-    const { artifact_id, path, origin, staging_version } = artifact;
+    const { artifact_id, path, origin } = artifact;
     let parsed: Parsed | undefined;
     for (const scanner of SCANNER_NAMES) {
       const file = reportFile(study, artifact_id, scanner);
@@ -55,7 +56,7 @@ export async function readStoredReports(
       const { findings, stated_resources } = reported;
       for (const { rule_id, title } of findings ?? []) titles[rule_id] = title;
       const base = { artifact_id, content: artifact.content!, scanner, rules: STORED_RULES };
-      const [before, report] = [scans.get(scanKey(base)), hashOf([reported, staging_version])];
+      const [before, report] = [scans.get(scanKey(base)), hashOf([reported, STAGING_VERSION])];
       // A report describes the file that it came with, and not a later edit.
       if (before && (before.content !== base.content || before.report === report)) continue;
       parsed ??= files && (await parseArtifact(files()));

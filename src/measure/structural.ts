@@ -1,11 +1,10 @@
-import { InputError } from "../base/errors.ts";
+import { InputError, isFault } from "../base/errors.ts";
 import { progress } from "../base/terminal.ts";
-import { parseArtifact } from "../formats/parse.ts";
+import { PARSER_VERSION, parseArtifact } from "../formats/parse.ts";
 import { publishedMetricsOf } from "../formats/published-counters.ts";
 import { contentHash } from "../formats/read-artifact.ts";
 import { cloudOf, metricsOf } from "../formats/structure.ts";
 import type { SourceFile } from "../formats/template.ts";
-import { STAGING_VERSION } from "../scan/scan-all.ts";
 import { readScenarios } from "../study/scenarios.ts";
 import type { Study } from "../study/study.ts";
 import { ARTIFACTS, type Artifact, type ArtifactStatus, type Structure } from "../study/tables.ts";
@@ -38,7 +37,8 @@ export async function structural(study: Study): Promise<Located[]> {
     const structure =
       entry.files || entry.outcome || !before ? await structureOf({ ...entry, identity }, before) : undefined;
     const isDropped = identity.path.startsWith(`${DATASET_FOLDER}/`) && !structure?.published?.human;
-    const row = structure ? { ...before, ...identity, ...structure } : { ...before!, references: identity.references };
+    const kept = { family: before?.family, unmet: before?.unmet, required_types: before?.required_types };
+    const row = structure ? { ...identity, ...structure, ...kept } : { ...before!, references: identity.references };
     if (scenario && entry.files) row.unmet = await storedUnmet(study, scenario, row, entry.files);
     else if (row.content !== before?.content) row.unmet = undefined;
     if (scenario) row.required_types = requiredTypesOf(scenario);
@@ -50,7 +50,7 @@ export async function structural(study: Study): Promise<Located[]> {
     scenarios,
     new Map(listed.map(({ identity, copyOf }) => [identity.artifact_id, copyOf])),
   );
-  ARTIFACTS.write(study.root, artifacts);
+  store(study, artifacts, stored);
   const readers = new Map(listed.map(({ identity, files }) => [identity.artifact_id, files]));
   const located = artifacts.map((artifact) => ({
     artifact,
@@ -58,6 +58,19 @@ export async function structural(study: Study): Promise<Located[]> {
   }));
   await readStoredReports(study, located);
   return located;
+}
+
+/** A read-only study that an earlier parser measured stays usable: its unchanged templates are measured in memory. */
+function store({ root }: Study, artifacts: Artifact[], stored: Map<string, Artifact>): void {
+  try {
+    ARTIFACTS.write(root, artifacts);
+  } catch (error) {
+    const hasSameTemplates = artifacts.every(
+      ({ artifact_id, content }) => stored.get(artifact_id)?.content === content,
+    );
+    if (!isFault(error, "readOnly") || !hasSameTemplates) throw error;
+    ARTIFACTS.hold(root, artifacts);
+  }
 }
 
 async function structureOf(
@@ -74,7 +87,7 @@ async function structureOf(
     resources: null,
     metrics: null,
     published: null,
-    staging_version: STAGING_VERSION,
+    parser_version: PARSER_VERSION,
   });
   if (!read) return unmeasured(outcome ?? "missing");
   let files: SourceFile[];
@@ -85,7 +98,7 @@ async function structureOf(
     throw error;
   }
   const [content, file_name] = [contentHash(files), files.length === 1 ? files[0]!.path : null];
-  if (before?.content === content && before.file_name === file_name && before.staging_version === STAGING_VERSION) {
+  if (before?.content === content && before.file_name === file_name && before.parser_version === PARSER_VERSION) {
     const { status, reason, format, cloud, resources, metrics, published } = before;
     return { ...unmeasured(status, reason), content, file_name, format, cloud, resources, metrics, published };
   }

@@ -11,7 +11,7 @@ import { type FullScan, withoutFindings } from "./scan-result.ts";
 import type { Tool } from "./scanner.ts";
 import { SCANNERS } from "./scanners/index.ts";
 
-/** Raise when parsing, staging or attribution changes what a scan gives. */
+/** Raise when staging or attribution changes what a scan gives. Everything is then scanned again. */
 export const STAGING_VERSION = 1;
 /** Below this, another process costs more in start-up than it saves. */
 const SMALLEST_SPLIT = 20;

@@ -48,7 +48,8 @@ export interface Structure {
   resources: Block[] | null;
   metrics: Metrics | null;
   published: PublishedMetrics | null;
-  staging_version: number;
+  /** The `PARSER_VERSION` that measured it. Absent for version 1. */
+  parser_version?: number;
 }
 
 export interface Artifact extends Identity, Structure {
@@ -79,6 +80,8 @@ export interface Table<Row extends { artifact_id: string }> {
   files: [model: string, human: string];
   read(root: string): Row[];
   write(root: string, rows: Row[]): void;
+  /** Has `read` give these rows in this process, until the files change. Nothing is written. */
+  hold(root: string, rows: Row[]): void;
 }
 
 export function table<Row extends { artifact_id: string }>(
@@ -87,17 +90,20 @@ export function table<Row extends { artifact_id: string }>(
   order: (row: Row) => string,
 ): Table<Row> {
   const files: Table<Row>["files"] = [`${folder}/${name}.jsonl.gz`, `human_reference/${name}.jsonl.gz`];
+  const [modelFile, humanFile] = files;
+  const toFiles = (root: string, rows: Row[], put: (file: string, rows: Row[]) => void): void => {
+    const sorted = sortedBy(rows, order);
+    put(
+      join(root, modelFile),
+      sorted.filter((row) => !isHuman(row)),
+    );
+    put(join(root, humanFile), sorted.filter(isHuman));
+  };
   return {
     files,
     read: (root) => files.flatMap((file) => readRows<Row>(join(root, file))),
-    write(root, rows) {
-      const sorted = sortedBy(rows, order);
-      writeRows(
-        join(root, files[0]),
-        sorted.filter((row) => !isHuman(row)),
-      );
-      writeRows(join(root, files[1]), sorted.filter(isHuman));
-    },
+    write: (root, rows) => toFiles(root, rows, writeRows),
+    hold: (root, rows) => toFiles(root, rows, holdRows),
   };
 }
 
@@ -131,6 +137,10 @@ function readRows<Row>(file: string): Row[] {
   const bytes = readFileSync(file);
   if (!parsed.get(file)?.bytes.equals(bytes)) parsed.set(file, { bytes, rows: parseRows(file, bytes) });
   return parsed.get(file)!.rows as Row[];
+}
+
+function holdRows(file: string, rows: unknown[]): void {
+  if (existsSync(file)) parsed.set(file, { bytes: readFileSync(file), rows });
 }
 
 function parseRows(file: string, bytes: Buffer): unknown[] {

@@ -18,14 +18,14 @@ const ROWS = [
 ];
 const lines = (...values) => values.map((value) => JSON.stringify(value)).join("\n");
 
-function imported(name, text, study = emptyStudy(), options = {}) {
-  importOutputs(study, [join(scratch({ [name]: text }), name)], options);
+async function imported(name, text, study = emptyStudy(), options = {}) {
+  await importOutputs(study, [join(scratch({ [name]: text }), name)], options);
   return study;
 }
 const measured = async (study) => (await structural(study)).map(({ artifact }) => artifact);
 
 it("imports IaC-Eval replies with their human answers, and keeps each outcome apart", async () => {
-  const study = imported("tiny/result.csv", stringify(ROWS));
+  const study = await imported("tiny/result.csv", stringify(ROWS));
   const artifacts = await measured(study);
   const models = artifacts.filter(({ author }) => author === "tiny");
   expect(models.map((one) => [one.set, one.status, one.resources?.length, one.source_valid]).sort()).toEqual([
@@ -46,12 +46,14 @@ it("reads a spreadsheet's spelling of the file alike", async () => {
     record_delimiter: "windows",
     quoted_match: /\n/,
   })}`;
-  expect(await measured(imported("m.csv", saved))).toEqual(await measured(imported("m.csv", stringify(ROWS))));
+  expect(await measured(await imported("m.csv", saved))).toEqual(
+    await measured(await imported("m.csv", stringify(ROWS))),
+  );
 });
 
 it("numbers repeats of a scenario as samples", async () => {
   const reply = { model: "m", scenario_id: "s", reply: vpc };
-  const artifacts = await measured(imported("r.jsonl", lines(reply, { ...reply, finish_reason: "length" })));
+  const artifacts = await measured(await imported("r.jsonl", lines(reply, { ...reply, finish_reason: "length" })));
   expect(artifacts.map(({ sample, status }) => [sample, status])).toEqual([
     [1, "ok"],
     [2, "truncated"],
@@ -65,27 +67,27 @@ it.each([
   ["r.jsonl", lines({ model: "m", scenario_id: "a", reply: "" }, { model: "M", scenario_id: "a", reply: "" }), 2],
   ["r.csv", stringify([ROWS[0], ["p", "hard", "", "", ""]]), 2],
   ["r.csv", `${stringify([ROWS[0]])}p,1,,"never closed,`, 2],
-])("names the line of bad input and writes nothing (%#)", (name, text, line) => {
+])("names the line of bad input and writes nothing (%#)", async (name, text, line) => {
   const study = emptyStudy();
-  expect(() => imported(name, text, study)).toThrow(`${name}:${line}: `);
+  await expect(imported(name, text, study)).rejects.toThrow(`${name}:${line}: `);
   expect(existsSync(join(study.root, "generated"))).toBe(false);
 });
 
-it("replaces a stored reply only when told to", () => {
+it("replaces a stored reply only when told to", async () => {
   const reply = (text) => lines({ model: "m", scenario_id: "s", reply: text });
-  const study = imported("r.jsonl", reply(vpc));
+  const study = await imported("r.jsonl", reply(vpc));
   const file = join(study.root, "generated/imported/m/s/main.tf");
-  expect(() => imported("r.jsonl", reply("No."), study)).toThrow(/--replace/);
+  await expect(imported("r.jsonl", reply("No."), study)).rejects.toThrow(/--replace/);
   expect(readFileSync(file, "utf8")).toBe(`${vpc}\n`);
-  imported("r.jsonl", reply("No."), study, { replace: true });
+  await imported("r.jsonl", reply("No."), study, { replace: true });
   expect(existsSync(file)).toBe(false);
 });
 
-it("replaces a human answer only when told to", () => {
-  const study = imported("a.csv", stringify(ROWS));
+it("replaces a human answer only when told to", async () => {
+  const study = await imported("a.csv", stringify(ROWS));
   const other = stringify([ROWS[0], ROWS[1].with(2, "# changed")]);
-  expect(() => imported("b.csv", other, study)).toThrow(/b\.csv:2: .*Reference output.*--replace/);
-  expect(() => imported("b.csv", other, study, { replace: true })).not.toThrow();
+  await expect(imported("b.csv", other, study)).rejects.toThrow(/b\.csv:2: .*Reference output.*--replace/);
+  await imported("b.csv", other, study, { replace: true });
 });
 
 it.each([
@@ -94,13 +96,13 @@ it.each([
   ["RECITATION", "refused"],
   ["PROHIBITED_CONTENT", "refused"],
   ["eos_token", "ok"],
-])("reads the finish reason %s as %s", (finish_reason, status) => {
+])("reads the finish reason %s as %s", async (finish_reason, status) => {
   const text = lines({ model: "m", scenario_id: "s", reply: vpc, finish_reason, sample: null });
-  expect(importOutputs(emptyStudy(), [join(scratch({ "r.jsonl": text }), "r.jsonl")])).toEqual({ [status]: 1 });
+  expect(await importOutputs(emptyStudy(), [join(scratch({ "r.jsonl": text }), "r.jsonl")])).toEqual({ [status]: 1 });
 });
 
 it("keeps the measurements of templates that are gone, until they are forgotten", async () => {
-  const study = imported("m.csv", stringify(ROWS));
+  const study = await imported("m.csv", stringify(ROWS));
   const before = await measured(study);
   expect(() => forget(study, "m")).toThrow(/still there/);
   for (const folder of ["generated/simple", "generated/complex", "human_reference/answers", "prompts"])

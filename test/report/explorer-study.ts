@@ -63,7 +63,7 @@ export function madeUpStudy(seed: number, { hasText = false } = {}) {
     const artifact = {
       ...{ references: [], set: "simple", scenario_id: ids[index], wording: "default", sample: 1, path: "" },
       ...{ asked_format: format, breaks: index % 10 === 9 ? [controls[0].id] : [], family: `scenario/${index}` },
-      ...{ status, content, file_name: "main.tf", format, published: null, staging_version: 1 },
+      ...{ status, content, file_name: "main.tf", format, published: null },
       ...(status === "ok" ? parsed : { cloud: null, resources: null, metrics: null }),
       ...identity,
     };
