@@ -37,8 +37,6 @@ const entry = z.strictObject({
   ports: z.array(z.number().int()).optional(),
   /** The controls that once held its rules, and that a scenario written then names in its `breaks`. */
   split_from: z.array(z.string()).optional(),
-  /** For a flaw that is reported both on a part and on the resource that owns it: the owner's type by the part's. */
-  parts: z.record(z.string(), z.string()).optional(),
 });
 
 /** One security requirement. Severity is null only for an unmapped rule whose scanner gives none. */

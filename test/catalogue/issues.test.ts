@@ -11,11 +11,11 @@ const typeOf = (address) => address.split(".")[0];
 const lines = (issues) =>
   issues.map(({ control, resource, scanners }) => `${control.id} ${resource} ${scanners}`).sort();
 
-/** Each finding is `scanner rule address`. */
-function issues(findings, clean = []) {
+/** Each finding is `scanner rule address`. Without `references`, by address, the resources are as 0.1.0 stored them. */
+function issues(findings, clean = [], references = undefined) {
   const rows = findings.map((finding) => finding.split(" "));
   const addresses = new Set([...rows.map((row) => row[2]), ...clean]);
-  const resources = [...addresses].map((address) => ({ address, type: typeOf(address) }));
+  const resources = [...addresses].map((address) => ({ address, type: typeOf(address), references: references && (references[address] ?? []) }));
   const scans = SCANNER_NAMES.map((name) => {
     const own = rows.filter(([scanner]) => scanner === name);
     return [
@@ -47,20 +47,20 @@ describe("issues", () => {
       "checkov CKV_AWS_127 aws_lb.b",
       "trivy AWS-0054 aws_lb_listener.b",
     ];
-    expect(issues(findings)).toEqual([
-      "aws.load-balancer.https aws_lb.a checkov",
+    expect(issues(findings, [], { "aws_lb_listener.b": ["aws_lb.a"] })).toEqual([
+      "aws.load-balancer.https aws_lb.b checkov",
       "aws.load-balancer.https aws_lb_listener.b checkov,trivy",
     ]);
   });
 
-  it("fold an owner of another name only if no clean resource could own the part", () => {
+  it("without references, fold an owner only if no clean resource could own the part", () => {
     const findings = ["checkov CKV_AWS_127 aws_lb.a", "trivy AWS-0054 aws_lb_listener.http"];
     expect(issues(findings)).toEqual(["aws.load-balancer.https aws_lb_listener.http checkov,trivy"]);
     expect(issues(findings, ["aws_lb.clean"])).toHaveLength(2);
   });
 
-  it("keep a group and its rule apart where each has the flaw", () => {
-    const findings = ["checkov CKV_AWS_23 aws_security_group.a", "trivy AWS-0124 aws_security_group_rule.a"];
+  it("keep a group and its rule apart where one rule fires on each", () => {
+    const findings = ["checkov CKV_AWS_23 aws_security_group.a", "checkov CKV_AWS_23 aws_security_group_rule.a"];
     expect(issues(findings)).toHaveLength(2);
   });
 

@@ -111,3 +111,34 @@ it("keeps the measurements of templates that are gone, until they are forgotten"
   expect(forget(study, "m")).toBe(3);
   expect(ARTIFACTS.read(study.root).map(({ author }) => author)).toEqual(Array(3).fill("answers"));
 });
+
+const LISTED = [
+  ["Resource", "Prompt", "Difficulty", "Reference output", "LLM Output #0", "LLM Output #1", "LLM Output #2"],
+  [
+    "aws_db_instance, aws_db_subnet_group,\nAWS_AMI, random_id, aws_vpc",
+    "A database",
+    "1",
+    'resource "aws_db_instance" "d" {}\nresource "random_id" "r" {}\ndata "aws_ami" "a" {}',
+    'resource "aws_rds_cluster" "c" {}',
+    'resource "aws_db_subnet_group" "g" {}',
+    '```hcl\nresource "aws_',
+  ],
+];
+
+it("requires the listed kinds that the human answer builds, also in a study that was imported without", async () => {
+  const study = await imported("m.csv", stringify(LISTED.map((row) => row.slice(1))));
+  expect((await measured(study)).filter(({ required_types }) => required_types)).toEqual([]);
+  await imported("m.csv", stringify(LISTED), study);
+  const artifacts = await measured(study);
+  expect(artifacts.map(({ origin, status, unmet }) => [origin, status, unmet])).toEqual([
+    ["model", "ok", []],
+    ["model", "ok", ["database"]],
+    ["model", "truncated", undefined],
+    ["human", "ok", []],
+  ]);
+  for (const { required_types } of artifacts) expect(required_types).toEqual(["aws_db_instance", "aws_rds_cluster"]);
+
+  rmSync(join(study.root, "prompts/imported"), { recursive: true });
+  const withoutPrompts = await measured(study);
+  expect(withoutPrompts.map(({ required_types }) => required_types?.length)).toEqual([2, 2, 2, 2]);
+});
