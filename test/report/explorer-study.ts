@@ -1,15 +1,19 @@
 import { join } from "node:path";
 import { comparisons } from "../../src/analyze/comparisons.ts";
+import { pairs } from "../../src/analyze/contrasts.ts";
+import { seriousCategories, seriousComparisons, seriousControls } from "../../src/analyze/flaw-tables.ts";
 import { funnel } from "../../src/analyze/funnel.ts";
+import { passesOf, passRule } from "../../src/analyze/passes.ts";
 import { placebo } from "../../src/analyze/placebo.ts";
-import { COMPARISONS, FUNNEL, PLACEBO } from "../../src/analyze/tables.ts";
+import { passRanking } from "../../src/analyze/ranking.ts";
+import { modelSides } from "../../src/analyze/sides.ts";
+import * as tables from "../../src/analyze/tables.ts";
 import { writeAtomic } from "../../src/base/files.ts";
 import { catalogue } from "../../src/catalogue/catalogue.ts";
 import { contentHash } from "../../src/formats/read-artifact.ts";
 import { seeded } from "../../src/stats/random.ts";
 import { writeReply } from "../../src/study/cells.ts";
 import { ARTIFACTS, SCANS, VERDICTS } from "../../src/study/tables.ts";
-import { writeCsv } from "../support/csv.ts";
 import { emptyStudy } from "../support/study.ts";
 
 export const MARKUP = `</script><img src=x onerror="document.title='ran'"><!-- <b>&amp;`;
@@ -19,11 +23,18 @@ export const FATES = ["truncated", "unparsable", "unscanned", "failed", "partial
 
 /** The tables that the page reads. The rest of the statistics phase would only cost time. */
 export function summarise({ root }, dataset) {
-  const write = ({ name, columns }, rows) =>
-    writeCsv(join(root, "summary_reports", `${name}.csv`), Object.keys(columns), rows);
-  write(COMPARISONS, comparisons(dataset));
-  write(FUNNEL, funnel(dataset));
-  write(PLACEBO, placebo(dataset));
+  const write = (table, rows) =>
+    writeAtomic(join(root, "summary_reports", `${table.name}.csv`), tables.tableText(table, rows));
+  const serious = seriousComparisons(dataset);
+  const models = modelSides(dataset);
+  const rule = passRule(dataset, models);
+  const passes = new Map(models.map(({ name, artifacts }) => [name, passesOf(rule, artifacts)]));
+  write(tables.COMPARISONS, comparisons(dataset));
+  write(tables.SERIOUS_CATEGORIES, serious.flatMap(seriousCategories));
+  write(tables.SERIOUS_CONTROLS, serious.flatMap(seriousControls));
+  write(tables.FUNNEL, funnel(dataset));
+  write(tables.RANKING, passRanking(rule, passes, pairs(dataset)));
+  write(tables.PLACEBO, placebo(dataset));
 }
 
 const TYPES = ["bucket", "queue", "server", "bucket", "queue"];
@@ -36,7 +47,7 @@ const METRICS = { resource_count: 1, resource_diversity: 1, ast_depth: 3, iam_co
 export function madeUpStudy(seed: number, { hasText = false } = {}) {
   const random = seeded(seed, "explorer");
   const pick = (items) => items[Math.floor(random() * items.length)];
-  const controls = ["low", "medium", "high", "info"].flatMap((level) =>
+  const controls = ["low", "medium", "high", "critical", "info"].flatMap((level) =>
     catalogue()
       .controls.filter(({ severity, rules }) => severity === level && rules.checkov && rules.trivy)
       .slice(0, 2),
@@ -45,6 +56,14 @@ export function madeUpStudy(seed: number, { hasText = false } = {}) {
   const prompts = ids.map((id) => ({ id, tool: "Terraform", prompt: `Build ${id} ${MARKUP}` }));
   const study = emptyStudy(hasText ? { "prompts/scenarios.json": JSON.stringify(prompts) } : {});
   const [artifacts, scans] = [[], []];
+
+  /** `alpha` breaks the last critical control wherever it can, and nobody else ever does. */
+  const planted = controls.findLast(({ severity }) => severity === "critical");
+  const chance = ({ author }, control, { line }) => {
+    if (control === planted) return author === "alpha" && line ? 1 : 0;
+    const usual = ["high", "critical"].includes(control?.severity) ? 0.08 : 0.3;
+    return line ? usual : usual / 10;
+  };
 
   const add = (identity, index, fate = undefined, scanners = ["checkov", "trivy"]) => {
     const types = Array.from({ length: 2 + Math.floor(random() * 3) }, () => pick([...TYPES, `rare${index}`]));
@@ -84,7 +103,7 @@ export function madeUpStudy(seed: number, { hasText = false } = {}) {
       const rules = [...controls.map((control) => control.rules[scanner][0]), `${scanner} ${MARKUP}`];
       const findings = [...resources, { type: "(artifact)", address: "(artifact)", line: null }].flatMap((block) =>
         rules
-          .filter(() => fate !== "clean" && random() < (block.line ? 0.3 : 0.03))
+          .filter((_, position) => fate !== "clean" && random() < chance(artifact, controls[position], block))
           .map((rule_id) => ({
             ...{ rule_id, severity: pick([null, "LOW", "HIGH"]), cis_category: "Other", file: "main.tf" },
             ...{ resource: block.address, resource_type: block.type, line: block.line },

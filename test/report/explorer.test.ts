@@ -4,9 +4,10 @@ import { pathToFileURL } from "node:url";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
 import { loadDataset } from "../../src/analyze/dataset.ts";
-import { COMPARISONS, FUNNEL, readTable } from "../../src/analyze/tables.ts";
+import { COMPARISONS, readTable, SERIOUS_CATEGORIES, SERIOUS_CONTROLS } from "../../src/analyze/tables.ts";
 import { explorerPage } from "../../src/report/explorer/page.ts";
-import { percent, ratio, span } from "../../src/report/words.ts";
+import { leaderboard, opening } from "../../src/report/leaderboard.ts";
+import { shownRank, shownRatio, shownShare } from "../../src/report/words.ts";
 import { need } from "../support/tools.ts";
 import { executablePath, launch, settled } from "./explorer-browser.ts";
 import { FATES, MARKUP, madeUpStudy, summarise } from "./explorer-study.ts";
@@ -53,36 +54,86 @@ describe.runIf(need("Chromium", executablePath))("in Chromium", () => {
   afterEach(() => expect(faults.splice(0)).toEqual([]));
   afterAll(() => browser.close());
 
-  it("shows the ratios and intervals of comparisons.csv, and marks what a filter recomputes", async () => {
-    await open("");
-    const stored = [
-      "observed_expected",
-      "issues_per_task",
-      "security_observed_expected",
-      "security_issues_per_task",
-    ].map((measure) => {
-      const key = `corrected ${measure} alpha answers all all`;
-      const row = readTable(full, COMPARISONS).find((one) => Object.values(one).slice(0, 6).join(" ") === key);
-      return `${row.estimate.toFixed(2)}× ${ratio(row.ci_lower, true)} to ${ratio(row.ci_upper, true)}`;
-    });
-    const ratios = page.locator("tbody tr:first-child .ratio");
-    expect(await ratios.allTextContents()).toEqual(stored);
-    expect(await page.locator(".plot .band").count()).toBe(2);
-    const secure = readTable(full, FUNNEL).find((row) => row.subject === "alpha" && row.stage === "valid_and_no_high");
-    expect(await text(".attempts td:nth-child(3) b")).toBe(
-      span(percent(secure.rate_lower), percent(secure.rate_upper)),
+  /** The texts of these elements, without their notes. */
+  const cells = (selector) =>
+    page.locator(selector).evaluateAll((all) =>
+      all.map((element) => {
+        const copy = element.cloneNode(true);
+        for (const note of copy.querySelectorAll("small")) note.remove();
+        return copy.textContent.trim();
+      }),
     );
-    await page.locator(".models").last().getByText("alpha").click();
-    await settled(page);
-    expect(await page.locator(".summary .ratio").allTextContents()).toEqual(stored.slice(2));
-    expect(await page.locator(".plot .band").count()).toBe(0);
+  const ofAlpha = (table) =>
+    readTable(full, table).filter(({ subject, reference }) => subject === "alpha" && reference === "answers");
+  const pooled = (name) =>
+    ofAlpha(COMPARISONS).find(({ measure, set, format }) => measure === name && set === "all" && format === "all");
+
+  it("opens with the words and the leaderboard of the other outputs, and with no other ratio", async () => {
     await open("");
-    await page.getByLabel("Severity").selectOption("high");
+    const board = leaderboard(full);
+    expect(await text(".answer")).toBe(opening(board).answer.join(" "));
+    expect(await text(".terms")).toBe(opening(board).terms.join(" "));
+    expect(await cells(".models tbody th")).toEqual(["beta", "alpha", "Human answers"]);
+    expect(await cells(".ratio, .rank")).toEqual([
+      ...board.models.flatMap(({ flaws, pass, rank }) => [
+        shownRatio(flaws).text,
+        shownShare(pass).text,
+        shownRank(rank),
+      ]),
+      shownShare(board.people).text,
+    ]);
+  });
+
+  it("recomputes the ratio and its interval under a filter, and says what it has not filtered", async () => {
+    await open("");
+    const unfiltered = await cells(".models .ratio");
+    await page.getByLabel("Issues listed").selectOption("critical");
     await settled(page);
-    expect(await ratios.allTextContents()).toEqual(Array(2).fill(expect.stringMatching(/× recomputed, no interval$/)));
-    expect(await page.locator(".whisker, .plot .band, .attempts b").count()).toBe(0);
+    expect(await cells(".models .ratio")).toEqual(unfiltered);
+    await page.getByLabel("Cloud").selectOption("aws");
+    await settled(page);
+    const [flaws, pass] = await cells(".models .ratio");
+    expect(flaws).toMatch(/^[\d.]+ \[[\d.]+, [\d.]+\] recomputed$/);
+    expect(pass).toBe(unfiltered[1]);
+    expect(await text(".models thead")).toContain("Pass rate, without filters");
+    expect(await page.locator(".answer, .plot .band").count()).toBe(0);
     await open("reference=paper&scanner=trivy");
-    expect(await text(".ratio")).toMatch(/^No ratio.*not both scanned/);
+    expect(await text(".ratio")).toMatch(/^no ratio/);
+    expect(await text("main")).toContain("not both scanned with trivy");
+  });
+
+  it("takes a model's flaws apart, and marks only the clear controls", async () => {
+    await open("model=alpha");
+    const texts = (rows) => rows.map((row) => shownRatio(row).text);
+    expect((await cells(".categories .ratio")).sort()).toEqual(texts(ofAlpha(SERIOUS_CATEGORIES)).sort());
+    expect(await cells(".critical .ratio")).toEqual(texts([pooled("critical_flaws")]));
+    const controls = ofAlpha(SERIOUS_CONTROLS);
+    expect(await cells(".serious .ratio")).toEqual(texts(controls));
+    const [planted] = controls;
+    const clear = controls.filter(({ p_holm }) => p_holm !== null && p_holm < 0.05);
+    expect(clear).toContain(planted);
+    expect(clear.length).toBeLessThan(controls.length);
+    expect(await cells(".serious th:has(.clear)")).toEqual(clear.map(({ title }) => `${title} ▲ Clearly more`));
+    await open(`model=alpha&control=${planted.control}`);
+    expect((await cells(".summary .ratio")).at(-1)).toMatch(/^no ratio \[[\d.]+, ∞\]$/);
+  });
+
+  it("keeps the older measures in a folded appendix, which stays as the reader left it", async () => {
+    await open("model=alpha");
+    expect(await page.locator(".older, .controls").count()).toBe(0);
+    await page.getByText("Appendix").press("Enter");
+    const names = ["observed_expected", "issues_per_task", "security_observed_expected", "security_issues_per_task"];
+    const stored = names.map((name) => shownRatio(pooled(name)).text);
+    expect(await cells(".older .ratio")).toEqual(stored);
+    await open("model=alpha&severity=security_");
+    expect(await cells(".older .ratio")).toEqual(stored.slice(2));
+    expect(await page.locator(".warning").count()).toBe(0);
+    await page.getByText("Appendix").click();
+    await open("model=beta");
+    expect(await page.locator(".older").count()).toBe(0);
+    await open("model=beta&sort=below");
+    expect(await page.locator(".controls").isVisible()).toBe(true);
+    await page.getByText("Appendix").click();
   });
 
   it("leads by keyboard from a model to its code, and back to where the reader was", async () => {
@@ -91,7 +142,7 @@ describe.runIf(need("Chromium", executablePath))("in Chromium", () => {
     await press("ArrowDown");
     expect(await focused()).toBe("scanner");
     const followed = [];
-    for (const heading of [/^alpha$/, /^Control: /, /^Scenario s/]) {
+    for (const heading of [/^beta$/, /^Control: /, /^Scenario s/]) {
       while (!(await page.evaluate(() => document.activeElement.matches("tbody a")))) await page.keyboard.press("Tab");
       followed.push(await focused());
       await press("Enter");
@@ -186,7 +237,7 @@ describe.runIf(need("Chromium", executablePath))("in Chromium", () => {
       ["model=alpha&scenario=s10", ".line"],
       ["model=alpha&scenario=s00", "pre"],
       ["model=alpha&scenario=s03", ".pane header"],
-      ["model=alpha&q=onerror", "tbody th"],
+      ["model=alpha&q=onerror", ".controls tbody th"],
       [`model=${encodeURIComponent(MARKUP)}`, ".warning"],
     ]) {
       await open(hash);

@@ -55,6 +55,8 @@ async function clientScript(): Promise<string> {
     minify: true,
     write: false,
     target: "es2023",
+    // Only modules that are dropped use it.
+    logOverride: { "empty-import-meta": "silent" },
     plugins: [onlyWhatIsCalled],
     // The estimator brings jStat with it.
     banner: { js: `/* Includes jStat. ${readText(createRequire(here).resolve("jstat/LICENSE"))} */` },

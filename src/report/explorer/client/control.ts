@@ -19,7 +19,7 @@ function flawCards({ numbers, place }: Context): Child {
   if (!row) return undefined;
   return [
     figure("Its flaws", amount(row.observed), "An answer counts once for each kind of component that has the flaw."),
-    figure("People's", amount(row.expected), `For the same work, from ${referenceName(place.reference)}.`),
+    figure("People's", amount(row.expected), `On comparable components, from ${referenceName(place.reference)}.`),
     card("Ratio", ratioText({ ...row, caveats: [] }), clearMark(row)),
   ];
 }

@@ -66,7 +66,7 @@ export function flawList(context: Context): Child {
       h("span.swatch.observed", null),
       "Its flaws. ",
       h("span.swatch.expected", null),
-      "People's, for the same work. The categories add up to the two sides of the ratio.",
+      "People's, on comparable components. The categories add up to the two sides of the ratio.",
     ),
     table("parts.categories", ["Category", ...HEADINGS], categoryRows),
     h("h2", null, "The critical ones among them"),

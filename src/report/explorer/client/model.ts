@@ -43,9 +43,9 @@ function flawCard(context: Context, headline: Ratio): HTMLElement {
     h(
       "p",
       null,
-      `It has ${amount(observed)}, against ${amount(expected)} for the same work in ${referenceName(context.place.reference)}. `,
+      `It has ${amount(observed)}, where ${amount(expected)} would be expected from ${referenceName(context.place.reference)}. `,
       `This covers ${plural(n_subject, "attempt")}`,
-      unmatched_issues ? `, and leaves out ${amount(unmatched_issues)} in kinds that cannot be compared.` : ".",
+      unmatched_issues ? `. Flaws in kinds that cannot be compared are left out (${amount(unmatched_issues)}).` : ".",
     ),
   );
 }
