@@ -15,7 +15,11 @@ const lines = (issues) =>
 function issues(findings, clean = [], references = undefined) {
   const rows = findings.map((finding) => finding.split(" "));
   const addresses = new Set([...rows.map((row) => row[2]), ...clean]);
-  const resources = [...addresses].map((address) => ({ address, type: typeOf(address), references: references && (references[address] ?? []) }));
+  const resources = [...addresses].map((address) => ({
+    address,
+    type: typeOf(address),
+    references: references && (references[address] ?? []),
+  }));
   const scans = SCANNER_NAMES.map((name) => {
     const own = rows.filter(([scanner]) => scanner === name);
     return [
