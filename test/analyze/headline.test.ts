@@ -1,26 +1,57 @@
 import { expect, test } from "vitest";
 import { comparisons } from "../../src/analyze/comparisons.ts";
 import { loadDataset } from "../../src/analyze/dataset.ts";
-import { headline } from "../../src/cli/headline.ts";
+import { statistics } from "../../src/analyze/statistics.ts";
+import { headline, publishedHeadline } from "../../src/cli/headline.ts";
+import { leaderboard, opening } from "../../src/report/leaderboard.ts";
 import { answersOf, studyOf, times } from "./studies.ts";
 
-const rowsOf = (answers) => comparisons(loadDataset(studyOf(answers)));
-const corpus = answersOf("x", () => ({ reference: "baseline" }));
+/** Answers with a serious flaw in the first `flawed` of 30 scenarios. */
+const author = (name, flawed) =>
+  answersOf(name, ({ scenario }) => ({ resources: [scenario < flawed ? ["bucket", "H1"] : ["bucket"]] }));
 
-test("an interval that rests on one family names it, and gives the jackknife's too", () => {
-  const giant = { author: "x", reference: "baseline", scenario: 99, resources: times(100, () => ["bucket"]) };
-  const rows = rowsOf([...answersOf("m"), ...corpus, giant]);
-  const [, high] = /most of the variance: x\/99; the jackknife gives \[.*, (.*)\]/.exec(rows[0].note);
-  expect(Number(high)).toBeGreaterThan(rows[0].ci_upper);
-  expect(headline(rows, "corrected")).toMatch(/Scanners: trivy.*\] \(1\).*\n\(1\) one family .*: x\/99$/s);
-  expect(rowsOf([...answersOf("m"), ...corpus])[0].note).toBe("");
+async function boardOf(answers) {
+  const study = studyOf(answers);
+  await statistics(study);
+  return leaderboard(study);
+}
+
+test("the terminal gives each model's two numbers, by rank", { timeout: 60_000 }, async () => {
+  const board = await boardOf([...author("answers", 15), ...author("reckless", 30), ...author("safe", 0)]);
+  const text = headline(board);
+  expect(text.replaceAll("\n", " ")).toContain(opening(board).answer.join(" "));
+  expect(text).toMatch(
+    /^safe +0\.00 \[0\.00, 0\.\d\d\] +100% \[\d\d%, 100%\] +1 \(1\)\nreckless +2\.00 .* 0% .* 2 \(2\)$/m,
+  );
+  expect(text).toMatch(/^\(human answers\) +50% /m);
 });
 
-test("replies without code are not mistaken for a scan that is still to run", () => {
-  const text = headline(
-    rowsOf([...answersOf("m", () => ({ status: "refused" })), ...answersOf("answers")]),
-    "corrected",
-  );
+test("21 models fit one screen, under an opening of at most 150 words", { timeout: 120_000 }, async () => {
+  const models = times(21, (index) => author(`vendor-model-${index}-instruct`, index + 5));
+  const board = await boardOf([...author("answers", 15), ...models.flat()]);
+  const lines = headline(board).split("\n");
+  expect(lines.length).toBeLessThanOrEqual(40);
+  expect(Math.max(...lines.map(({ length }) => length))).toBeLessThanOrEqual(120);
+  const { answer, terms } = opening(board);
+  expect([...answer, ...terms].join(" ").split(" ").length).toBeLessThanOrEqual(150);
+  expect(answer.join(" ")).toContain("No model clearly passes most often");
+});
+
+test("replies without code are not mistaken for a scan that is still to run", { timeout: 60_000 }, async () => {
+  const text = headline(await boardOf([...answersOf("m", () => ({ status: "refused" })), ...answersOf("answers")]));
   expect(text).toMatch(/no model has code that parses/);
   expect(text).not.toMatch(/--phase scan/);
+});
+
+test("the published estimator keeps its own table", () => {
+  const paper = answersOf("x", () => ({ reference: "paper" }));
+  const rows = comparisons(loadDataset(studyOf([...answersOf("m"), ...answersOf("few", undefined, 5), ...paper])));
+  expect(publishedHeadline(rows).split("\n")).toEqual([
+    "Findings per resource over people's, by the published estimator (it has no interval):",
+    "Scanners: trivy",
+    "model  vs the paper's corpus",
+    "few    none (1)",
+    "m      1.00",
+    "(1) fewer than 20 files in strata that both sides have",
+  ]);
 });

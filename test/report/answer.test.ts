@@ -21,7 +21,7 @@ async function reportOf(answers, prepare = (_study) => {}) {
   for (const figure of figures)
     expect(await svgOf(specText(figure)), figure.name).not.toMatch(/NaN|undefined|Infinity/);
   expect(text).not.toMatch(/NaN|undefined|Infinity|null|\bfalse\b(?! alarms)|\[object/);
-  expect(figures.length + blocksOf(blocks, "left_out").length).toBe(18);
+  expect(figures.length + blocksOf(blocks, "left_out").length).toBe(23);
   return {
     study,
     text,
@@ -39,32 +39,53 @@ const worse = answersOf(
   withRules((own) => [...own, "L7", "L8"]),
 );
 
+/** Adds a database to each answer, with a serious flaw in the first `flawed` of 30. */
+const flawedIn = (flawed, answers) =>
+  answers.map((one) => ({
+    ...one,
+    resources: [...one.resources, one.scenario < flawed ? ["database", "H1"] : ["database"]],
+  }));
+
 describe("the answer", { timeout: 120_000 }, () => {
-  it("gives each model the verdict of its interval, and keeps a refused one in the figure", async () => {
+  it("judges by serious flaws, ranks by pass rate, and keeps a refused model in the figure", async () => {
     const { lead, text, figure } = await reportOf([
-      ...[...people, ...worse, ...answersOf("alike")],
-      ...answersOf(
-        "better",
-        withRules((own) => own.slice(0, 1)),
-      ),
-      ...answersOf("other", ({ resources }) => ({ resources: resources.map(([, ...rules]) => ["queue", ...rules]) })),
+      ...flawedIn(15, people),
+      ...flawedIn(15, answersOf("alike")),
+      ...flawedIn(0, worse).map((one) => ({ ...one, author: "untidy" })),
+      ...flawedIn(30, answersOf("reckless")),
+      ...answersOf("silent", () => ({ status: "refused" })),
     ]);
-    expect(lead).toContain(
-      "1 of 4 models (worse) has more issues, 1 (better) has fewer issues, 1 (alike) shows no clear difference and 1 (other) cannot be compared: those with a ratio have",
+    expect(lead).toBe(
+      "Against people's answers to the same scenarios, reckless has clearly more serious flaws; untidy has clearly fewer serious flaws; " +
+        "alike shows no clear difference in serious flaws; silent cannot be compared. The ratios are 0.00 to 2.00 times people's. " +
+        "untidy clearly passes most often, in 100% of its attempts (people: 50%).",
     );
-    expect(text).toMatch(/\| other \| refused \(note 1\) \|.*Note 1: only 0% of its resources have a match/s);
-    expect(figure("headline").data.find(({ label }) => label === "other")).toMatchObject({ estimate: null, _x: null });
+    const [first, appendix] = text.split("## Appendix");
+    expect(first).toMatch(
+      /\| untidy \| 0\.00 \[0\.00, 0\.\d\d\] \| 100% \[\d\d%, 100%\] \| 1 \(1\) \|\n\| alike \| 1\.00 /,
+    );
+    expect(first).toMatch(/\| silent \| refused \(note 1\) \| 0% /);
+    expect(first).toContain("Validity is left out for Terraform");
+    expect(first).toContain("not checked for 30 scenarios without requirements");
+    expect(first).toMatch(/\| reckless \| [^|]*H1[^|]* \| high \| 30 \| 15 \|/);
+    expect(first).not.toMatch(/same resource types|per task/i);
+    expect(appendix).toContain("Same resource types");
+    const drawn = (label) => figure("headline").data.filter((datum) => datum.label === label);
+    expect(drawn("silent")).toMatchObject([{ estimate: null, _x: null }, { estimate: 0 }]);
+    expect(drawn("untidy")).toMatchObject([{ estimate: 0, _x: null, _below: true }, { estimate: 1 }]);
   });
 
-  it("names one model with its interval, says when the verdict is fragile, and shows reviewed findings", async () => {
-    const withHigh = (answers, every) =>
-      answers.map((one) =>
-        one.scenario % every === 0 ? { ...one, resources: [...one.resources, ["bucket", "H1"]] } : one,
-      );
-    const { lead, text, study } = await reportOf([...withHigh(people, 2), ...withHigh(worse, 3)]);
-    expect(lead).toMatch(/worse has more issues: 1\.\d\d times people's issues \(95% interval 1\.\d\d to \d\.\d\d\)\./);
+  it("gives a verdict without a ratio where people have no serious flaw", async () => {
+    const { lead, text, figure } = await reportOf([...flawedIn(0, people), ...flawedIn(20, worse)]);
+    expect(lead).toContain("worse has clearly more serious flaws. worse passes in 33% of its attempts");
+    expect(text).toMatch(/\| worse \| no ratio \[[\d.]+, ∞\] \(note 1\).*Note 1: the reference has none/s);
+    expect(figure("headline").data[0]).toMatchObject({ estimate: null, _x: null, _above: true });
+  });
+
+  it("says when the verdict is fragile, and shows reviewed findings", async () => {
+    const { text, study } = await reportOf([...flawedIn(15, people), ...flawedIn(10, worse)]);
     expect(text).toMatch(
-      /Other choices of analysis change the verdict: "medium severity and above" gives (no clear difference|fewer issues) for worse \(0\.\d\d times/,
+      /Other choices of analysis change the verdict: "medium severity and above" gives (no clear difference|fewer) for worse \(0\.\d\d times/,
     );
     writeFileSync(
       join(study.root, "summary_reports/finding_precision.csv"),
@@ -75,50 +96,30 @@ describe("the answer", { timeout: 120_000 }, () => {
     expect(reviewed).not.toContain("No sample of the findings");
   });
 
-  it("gives the verdict without housekeeping too, and names it where the study leaves housekeeping out", async () => {
+  it("gives the issues without housekeeping too, and names them where the study leaves housekeeping out", async () => {
     const untidy = answersOf(
       "alike",
       withRules((own) => [...own, "I1", "I2"]),
     );
-    const { lead, text, figure } = await reportOf([...people, ...untidy]);
-    expect(lead).toMatch(
-      /counting all issues, alike has more issues: .* Without housekeeping, alike shows no clear difference/,
-    );
-    expect(text).not.toContain('"low severity and above" gives');
-    const apart = figure("headline").data.filter(({ group }) => group.includes("without housekeeping"));
+    const { text, figure } = await reportOf([...people, ...untidy]);
+    expect(text).toMatch(/All issues: .*\(more for 1\)\. Issues without housekeeping: .*\(no clear difference for 1\)/);
+    const apart = figure("issue_ratios").data.filter(({ group }) => group.includes("without housekeeping"));
     expect(apart).toHaveLength(2);
     const without = await reportOf([...people, ...untidy], ({ config }) => {
       config.housekeeping = false;
     });
-    expect(without.lead).toMatch(/and without housekeeping, alike shows no clear difference/);
-    expect(without.text).not.toMatch(/all issues|study.yaml leaves/i);
-    expect(without.figure("headline").data.map(({ estimate }) => estimate)).toEqual(
+    expect(without.text).not.toMatch(/All issues|study.yaml leaves/);
+    expect(without.figure("issue_ratios").data.map(({ estimate }) => estimate)).toEqual(
       apart.map(({ estimate }) => estimate),
     );
-  });
-
-  it("warns when people break the same control on a resource type that the model does not use", async () => {
-    const adding =
-      (more) =>
-      ({ resources }) => ({ resources: [...resources, ...more] });
-    const { lead, text, figure } = await reportOf([
-      ...answersOf("answers", adding([["group"], ["rule", "L9"]])),
-      ...answersOf("inlined", adding([["group", "L9"]])),
-    ]);
-    expect(lead).toContain("inlined has more issues");
-    const caution =
-      /People break \S*L9 too, but mostly on resource types that a model with the excess hardly uses \(rule\).* it is 1\.00 /;
-    expect(text).toMatch(caution);
-    expect(figure("controls").caption).toMatch(caution);
-    expect(text).toContain("30 of people's 30 breaches are on types that it hardly uses, chiefly rule");
   });
 
   it("names a family that dominates an interval, wherever that is quoted", async () => {
     const huge = ({ scenario }) => (scenario === 0 ? { resources: Array(60).fill(["bucket"]) } : {});
     const { text, figure } = await reportOf([...answersOf("answers", huge), ...worse]);
     const doubt = "doubtful, since one family makes up most of the variance: scenario/0.";
-    expect(text.split("![headline]")[0]).toContain(doubt);
-    expect(figure("headline").caption).toContain(doubt);
+    expect(text.split("![issue_ratios]")[0]).toContain(doubt);
+    expect(figure("issue_ratios").caption).toContain(doubt);
     expect(text).toMatch(/\| worse \| [^|]* \(note 1; jackknife \[[\d.]+, [\d.]+\]\) \|/);
   });
 
@@ -134,45 +135,46 @@ describe("the answer", { timeout: 120_000 }, () => {
       ...answersOf("model", twice),
     ];
     const { text, figure } = await reportOf(study({}));
-    expect(text).toContain(
-      "Of model's attempts, 60% are valid (people's answers: 100%), and 60% are valid and have no high",
-    );
+    expect(text).toContain("model passes in 60% of its attempts (people: 100%)");
+    expect(text).not.toContain("Validity is left out");
     expect(text).toContain("a validator rejects 40% of the models'");
     expect(text).not.toContain("Joint rate");
     expect(figure("funnel").data.some(({ stage }) => stage === "complete")).toBe(false);
     expect(text).toMatch(/\| model \| secure \| Per task \| 2\.00 /);
     expect(text).toMatch(/\| model \| 2 \| 30 \| (\d\.\d\d) \| 0\.00 \| \1 \|/);
     const failing = (await reportOf(study({ unmet: ["a queue"] }))).text;
-    expect(failing).toContain("0% are valid, do the task and have no high");
+    expect(failing).toContain("No model's attempt passes.");
     expect(failing).toContain("Joint rate");
   });
 
   it("gives no verdict on a few scenarios", async () => {
-    const { lead } = await reportOf([...people.slice(0, 6), ...worse.slice(0, 6)]);
-    expect(lead).toMatch(/worse has no interval and so no verdict: .* with no interval \(fewer than 10/);
+    const { lead, text } = await reportOf([...flawedIn(2, people).slice(0, 6), ...flawedIn(6, worse).slice(0, 6)]);
+    expect(lead).toContain("worse has too little data for a verdict");
+    expect(text).toMatch(/\| worse \| 3\.00 \(note 1\).*Note 1: [^\n]*fewer than 10/s);
   });
 
   it("says that unscanned code has no ratio, and does not call it clean", async () => {
     const { lead, text } = await reportOf([...people, ...worse], ({ root }) => SCANS.write(root, []));
-    expect(lead).toBe("This study cannot say: none of the models' code has been scanned.");
-    expect(text).toContain("0% to 100% parse and have no high");
-    expect(text).toContain("`headline` is left out: none of the models' code has been scanned");
+    expect(lead).toContain("worse cannot be compared. No model's attempt is known to pass.");
+    expect(text).toContain("There is no ratio: none of the models' code has been scanned.");
+    expect(text).toMatch(/\| worse \| refused [^|]* \| 0% to 100% /);
   });
 
   it("says so when there are no people, or no models", async () => {
-    expect((await reportOf(worse)).lead).toBe("This study cannot say: the study has no human code.");
-    expect((await reportOf(people)).lead).toBe("This study cannot say: the study has no model output.");
+    expect((await reportOf(worse)).lead).toMatch(
+      /^The study has no human code to compare the models with\. worse passes/,
+    );
+    expect((await reportOf(people)).lead).toMatch(/^This study cannot say: it has no model output/);
   });
 
-  it("has no ratio when nobody has a finding, and a ratio of 0 when only people have", async () => {
+  it("claims no difference when nobody has a finding", async () => {
     const clean = (author) =>
       answersOf(
         author,
         withRules(() => []),
       );
-    expect((await reportOf([...clean("answers"), ...clean("model")])).lead).toContain("there is no ratio");
-    const { lead, figure } = await reportOf([...people, ...clean("model")]);
-    expect(lead).toContain("model has no interval and so no verdict: 0.00 times people's issues");
-    expect(figure("headline").data[0]).toMatchObject({ estimate: 0, _x: null, _below: true });
+    const { lead, text } = await reportOf([...clean("answers"), ...clean("model")]);
+    expect(lead).not.toMatch(/clearly|times/);
+    expect(text).toContain("| model | no ratio [0.00, ∞]");
   });
 });

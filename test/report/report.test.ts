@@ -13,6 +13,7 @@ import { compile, hasLatex } from "./latex.ts";
 import { twelveModelStudy } from "./twelve-models.ts";
 
 const FIGURES = [
+  ...["serious_categories", "serious_controls", "serious_sensitivity", "serious_arms", "issue_ratios"],
   ...["headline", "bridge", "sensitivity", "rate_ratios", "controls", "funnel", "reasoning_arms"],
   ...["density_by_size", "people_by_stratum", "ratio_per_model", "density_distributions", "reasoning_contrasts"],
   ...["reasoning_tokens", "scanner_agreement", "validity", "severity", "categories", "structure_ecdfs"],
@@ -68,18 +69,24 @@ describe("the report of twelve models", () => {
         row.set === "all" &&
         row.format === "all",
     );
-    const drawn = readCsv(join(study.root, "figures/headline.csv"), ["label"]).map(({ cells }) => cells);
-    expect(rows).toHaveLength(36);
+    const drawn = ["headline", "issue_ratios"]
+      .flatMap((name) => readCsv(join(study.root, `figures/${name}.csv`), ["label"]))
+      .map(({ cells }) => cells);
+    expect(rows).toHaveLength(60);
     for (const { subject, measure, estimate } of rows.filter((row) => row.estimate !== null)) {
-      expect(text("paper/macros.tex")).toContain(
-        `{ratios_answers/${subject}/${measure}/estimate}{${estimate.toFixed(2)}}`,
-      );
-      expect(
-        text("RESULTS.md")
-          .split("\n")
-          .find((line) => line.startsWith(`| ${subject} |`)),
-      ).toContain(`| ${estimate.toFixed(2)} `);
-      const series = { observed_expected: "Same resource types", issues_per_task: "Per task" }[measure];
+      const table = { serious_flaws: "leaderboard", critical_flaws: "flaws_answers" }[measure] ?? "ratios_answers";
+      expect(text("paper/macros.tex")).toContain(`{${table}/${subject}/${measure}/estimate}{${estimate.toFixed(2)}}`);
+      if (measure === "serious_flaws")
+        expect(
+          text("RESULTS.md")
+            .split("\n")
+            .find((line) => line.startsWith(`| ${subject} |`)),
+        ).toContain(`| ${estimate.toFixed(2)} `);
+      const series = {
+        serious_flaws: "Serious flaws",
+        observed_expected: "Same resource types",
+        issues_per_task: "Per task",
+      }[measure];
       if (series)
         expect(Number(drawn.find((one) => one.label === subject && one.series === series).estimate)).toBeCloseTo(
           estimate,
@@ -89,12 +96,10 @@ describe("the report of twelve models", () => {
   });
 
   it("has a macro for every number in the answer", () => {
-    const macros = [
-      ...text("paper/macros.tex").matchAll(/^\\setresult\{(?:answer|sensitivity|people|study)\/.*\}\{(.*)\}$/gm),
-    ];
-    const answer = text("RESULTS.md").split("## Ratios")[0];
+    const macros = [...text("paper/macros.tex").matchAll(/^\\setresult\{(?:headline|study)\/.*\}\{(.*)\}$/gm)];
+    const answer = text("RESULTS.md").split("Square brackets")[0];
     const numbers = answer.match(/(?<=[ (])\d[\d,.]*\d%?|(?<= )\d(?= )/g).filter((number) => number !== "95%");
-    expect(numbers.length).toBeGreaterThan(15);
+    expect(numbers.length).toBeGreaterThan(4);
     expect(macros.map(([, value]) => value.replace("\\", ""))).toEqual(expect.arrayContaining(numbers));
   });
 

@@ -44,6 +44,7 @@ it("keeps text as text in Markdown", () => {
 it.runIf(hasLatex)(
   "keeps text as text in LaTeX",
   () => {
+    expect(latexText(ratio(Infinity))).toBe("\\ensuremath{\\infty}");
     expect(latexText("\\x{a_b} 5% 模")).toBe("\\textbackslash{}x\\{a\\_b\\} 5\\% (U+6A21)");
     const everyLatin = String.fromCodePoint(...Array.from({ length: 0x180 }, (_, code) => code));
     const tables = table("odd_one", AWKWARD.join(), AWKWARD, (text) => text, [
