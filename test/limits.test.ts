@@ -4,7 +4,7 @@ import { check } from "../src/check/check.ts";
 import { parseArtifact } from "../src/formats/parse.ts";
 import { readArtifact } from "../src/formats/read-artifact.ts";
 import { withUnreadPolicy } from "../src/formats/terraform.ts";
-import { extract, MAX_REPLY_LENGTH } from "../src/generate/extract.ts";
+import { extract, MAX_REPLY_LENGTH } from "../src/generate/extract/extract.ts";
 import { importOutputs } from "../src/generate/import-outputs.ts";
 import { KNOWN_BAD } from "../src/scan/known-bad.ts";
 import { stage } from "../src/scan/staging/stage.ts";

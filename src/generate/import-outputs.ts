@@ -17,7 +17,8 @@ import {
   WORDINGS,
 } from "../study/scenarios.ts";
 import type { Study } from "../study/study.ts";
-import { type Ending, extract, MAX_REPLY_LENGTH } from "./extract.ts";
+import { endingOf } from "./extract/ending.ts";
+import { extract, MAX_REPLY_LENGTH } from "./extract/extract.ts";
 import { listedRequirements } from "./listed-requirements.ts";
 import { type Imported, readIacEval } from "./read-iac-eval.ts";
 
@@ -27,12 +28,6 @@ interface ImportOptions {
   /** Overwrite replies and human answers that differ from those in the study. */
   replace?: boolean;
 }
-
-const ENDINGS: [Ending, RegExp][] = [
-  ["cut", /length|max_(output_)?tokens|context_window|incomplete|error|abort|cancel|time_?out/i],
-  ["refused", /refus|filter|safety|block|recitation|prohibited|spii|guardrail/i],
-  ["complete", /^(stop|end_turn|stop_sequence|eos|eos_token|completed?)$/i],
-];
 
 /** Reads every file before it writes anything, so bad input changes nothing. Returns the count of each status. */
 export async function importOutputs(
@@ -55,13 +50,10 @@ export async function importOutputs(
   }
   const counts: Record<string, number> = {};
   for (const { cell, reply, finish_reason = null, source_valid, scenario, answer } of imported) {
-    const ending = ENDINGS.find(([, pattern]) => pattern.test(finish_reason ?? ""))?.[0] ?? "unknown";
-    const { code, status, format } = extract(
-      reply,
-      (scenario ?? scenarios.get(cell.scenario_id))?.format ?? null,
-      ending,
-    );
-    writeReply(study, cell, code, { status, format, reply, finish_reason, source_valid });
+    const asked = (scenario ?? scenarios.get(cell.scenario_id))?.format ?? null;
+    const { files, ...extraction } = extract(reply, asked, endingOf(finish_reason));
+    const { status } = extraction;
+    writeReply(study, cell, files, { ...extraction, reply, finish_reason, source_valid });
     if (answer) writeAtomic(answerFile(study, cell), answer);
     counts[status] = (counts[status] ?? 0) + 1;
   }

@@ -7,7 +7,7 @@ import { readScenarios, requestOf, type Scenario, type Wording } from "../study/
 import type { Study } from "../study/study.ts";
 import { ARTIFACTS } from "../study/tables.ts";
 import { openBatches } from "./batch-jobs.ts";
-import { extract } from "./extract.ts";
+import { extract } from "./extract/extract.ts";
 import { type Answer, type Job, jobOf, storedAnswer } from "./jobs.ts";
 import { GENERATION } from "./ledger.ts";
 import { promptOf } from "./prompt.ts";
@@ -35,8 +35,8 @@ function recordOf({ key, address, request: { provider, model, settings, system, 
 
 export function writeAttempt(study: Study, { cell, scenario, job }: Attempt, answer: Answer): void {
   const { text, ending, ...rest } = answer;
-  const { code, status, format } = extract(text, scenario.format, ending);
-  writeReply(study, cell, code, { status, format, reply: text, request: recordOf(job), ...rest });
+  const { files, ...extraction } = extract(text, scenario.format, ending);
+  writeReply(study, cell, files, { ...extraction, reply: text, request: recordOf(job), ...rest });
 }
 
 function cellsOf(cells: Cell[], { label }: ModelConfig): Cell[] {

@@ -1,10 +1,12 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { entriesOf, writeAtomic } from "../base/files.ts";
+import { distinct } from "../base/collections.ts";
+import { entriesOf, filesUnder, hashOf, readText, writeAtomic } from "../base/files.ts";
 import { writeJson } from "../base/json.ts";
 import { FORMAT_VERSION, readVersioned } from "../base/store.ts";
-import { EXTENSIONS, FORMATS } from "../formats/template.ts";
+import { FORMATS, type SourceFile } from "../formats/template.ts";
+import { fileOfFirstExtractor } from "./first-extractor.ts";
 import { WORDINGS, type Wording } from "./scenarios.ts";
 import type { Study } from "./study.ts";
 
@@ -42,34 +44,98 @@ export function mainFileIn(folder: string): string | undefined {
   return entriesOf(folder, "file").find((name) => /^main\.(tf|ya?ml|json)$/i.test(name));
 }
 
-const storedReply = z.looseObject({
-  format_version: z.number(),
-  /** What the extractor made of it. Only `ok` has a `main.*` file. */
+export const REPLY_FILE = "reply.json";
+
+const ENDINGS = ["complete", "cut", "refused", "unknown"] as const;
+/** Why the model stopped. `unknown` is for imported replies that do not say. */
+export type Ending = (typeof ENDINGS)[number];
+
+/** A block of a reply that is no part of the attempt. Its lines are those of the reply, from 1. */
+const leftOut = z.object({ line: z.number(), end_line: z.number(), reason: z.string() });
+export type LeftOut = z.infer<typeof leftOut>;
+
+/** What the extractor made of a reply. Only `ok` has files. */
+const extraction = z.object({
   status: z.enum(["ok", "truncated", "refused", "empty"]),
   format: z.enum(FORMATS).nullable(),
+  left_out: z.array(leftOut),
+  ending: z.enum(ENDINGS),
+  extractor_version: z.number(),
+});
+export type Extraction = z.infer<typeof extraction>;
+
+/** Release 0.1.0 stored none of the optional fields but `source_valid`. */
+const storedReply = z.looseObject({
+  format_version: z.number(),
+  ...extraction.partial({ left_out: true, ending: true, extractor_version: true }).shape,
+  /** The hash of each file as it was extracted, by path. */
+  files: z.record(z.string(), z.string()).optional(),
   reply: z.string(),
   finish_reason: z.string().nullable(),
   /** The verdict of `terraform validate` that came with an import. */
   source_valid: z.boolean().optional(),
 });
-type StoredReply = z.infer<typeof storedReply>;
+export type StoredReply = z.infer<typeof storedReply>;
 
-export function readReply({ root }: Study, cell: Cell): StoredReply | undefined {
-  const file = join(root, "generated", cellId(cell), "reply.json");
+export function folderOf({ root }: Study, cell: Cell): string {
+  return join(root, "generated", cellId(cell));
+}
+
+export function readReply(study: Study, cell: Cell): StoredReply | undefined {
+  const file = join(folderOf(study, cell), REPLY_FILE);
   if (!existsSync(file)) return undefined;
   return readVersioned(file, storedReply);
 }
 
-/** Writes `main.*` and then `reply.json`, whose presence says that the cell is whole. Extra keys are kept. */
+/**
+ * Writes the attempt's files and then `reply.json`, whose presence says that the cell is whole. Extra keys are kept.
+ * Earlier files go, edited or not, so ask `editedFiles` first.
+ */
 export function writeReply(
-  { root }: Study,
+  study: Study,
   cell: Cell,
-  code: string | undefined,
-  reply: Pick<StoredReply, "status" | "format" | "reply" | "finish_reason"> & Record<string, unknown>,
+  files: SourceFile[],
+  reply: Extraction & Pick<StoredReply, "reply" | "finish_reason"> & Record<string, unknown>,
 ): void {
-  const folder = join(root, "generated", cellId(cell));
-  const [name, earlier] = [code && `main.${EXTENSIONS[reply.format!]}`, mainFileIn(folder)];
-  if (earlier && earlier !== name) rmSync(join(folder, earlier));
-  if (name) writeAtomic(join(folder, name), code!);
-  writeJson(join(folder, "reply.json"), { format_version: FORMAT_VERSION, ...reply });
+  const folder = folderOf(study, cell);
+  const hashes = hashesOf(files);
+  for (const path of attemptPaths(folder, extractedHashes(readReply(study, cell)))) {
+    if (!hashes.has(path)) rmSync(join(folder, path));
+  }
+  for (const { path, text } of files) writeAtomic(join(folder, path), text);
+  writeJson(join(folder, REPLY_FILE), { format_version: FORMAT_VERSION, ...reply, files: Object.fromEntries(hashes) });
+}
+
+/**
+ * The paths of the files that somebody has changed, added or removed since the reply was extracted. With no reply,
+ * all code in the folder is somebody's. A file that is already as in `next` is no edit, since writing `next` loses nothing.
+ */
+export function editedFiles(study: Study, cell: Cell, next?: SourceFile[]): string[] {
+  const folder = folderOf(study, cell);
+  const extracted = extractedHashes(readReply(study, cell));
+  const expected = next ? [extracted, hashesOf(next)] : [extracted];
+  const present = hashesOf(
+    attemptPaths(folder, extracted).map((path) => ({ path, text: readText(join(folder, path)) })),
+  );
+  return distinct([...extracted.keys(), ...present.keys()]).filter((path) =>
+    expected.every((hashes) => hashes.get(path) !== present.get(path)),
+  );
+}
+
+/** Hashes the text as it is read back from disk, where a lone surrogate or a leading byte order mark does not survive. */
+function hashesOf(files: SourceFile[]): Map<string, string> {
+  return new Map(files.map(({ path, text }) => [path, hashOf(new TextDecoder().decode(Buffer.from(text)))]));
+}
+
+function extractedHashes(stored: StoredReply | undefined): Map<string, string> {
+  if (stored?.files) return new Map(Object.entries(stored.files));
+  if (stored?.status !== "ok" || !stored.format) return new Map();
+  return hashesOf([fileOfFirstExtractor(stored.reply, stored.format)]);
+}
+
+const CODE_FILE = /\.(tf|tofu|tfvars|ya?ml|jsonc?|template|cfn)$/i;
+
+/** The files in a folder that were extracted or may be read as code. A user's notes or state are not among them. */
+function attemptPaths(folder: string, extracted: Map<string, string>): string[] {
+  return filesUnder(folder).filter((path) => path !== REPLY_FILE && (extracted.has(path) || CODE_FILE.test(path)));
 }

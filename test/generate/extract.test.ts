@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { extract } from "../../src/generate/extract.ts";
+import { extract } from "../../src/generate/extract/extract.ts";
 import { KNOWN_BAD } from "../../src/scan/known-bad.ts";
 
 const fence = (tag, code) => `\`\`\`${tag}\n${code}\n\`\`\``;

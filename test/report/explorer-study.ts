@@ -94,7 +94,12 @@ export function madeUpStudy(seed: number, { hasText = false } = {}) {
         reply: `Here: ${MARKUP}`,
         finish_reason: null,
       };
-      writeReply(study, { ...artifact, model: artifact.author }, content ? text : undefined, reply);
+      writeReply(
+        study,
+        { ...artifact, model: artifact.author },
+        content ? [{ path: artifact.file_name, text }] : [],
+        reply,
+      );
     } else if (hasText && artifact.scenario_id) {
       writeAtomic(join(study.root, "human_reference/answers", artifact.scenario_id, "main.tf"), text);
     }

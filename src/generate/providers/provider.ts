@@ -1,5 +1,5 @@
+import type { Ending } from "../../study/cells.ts";
 import type { ModelConfig, ProviderName } from "../../study/model-config.ts";
-import type { Ending } from "../extract.ts";
 
 export interface Prompt {
   system?: string;

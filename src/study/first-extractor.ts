@@ -1,24 +1,14 @@
 import { sortedBy } from "../base/collections.ts";
 import { hashOf } from "../base/files.ts";
 import { guessFormat } from "../formats/parse.ts";
-import type { Format } from "../formats/template.ts";
+import { EXTENSIONS, type Format, type SourceFile } from "../formats/template.ts";
 import { TERRAFORM_BLOCK } from "../formats/terraform.ts";
-
-/** Why the model stopped. `unknown` is for imported replies that do not say. */
-export type Ending = "complete" | "cut" | "refused" | "unknown";
-
-type Extracted =
-  | { status: "ok"; format: Format; code: string }
-  | { status: "truncated" | "refused" | "empty"; format: Format | null; code?: undefined };
 
 interface Snippet {
   tag: string;
   text: string;
   closed: boolean;
 }
-
-/** Some 500,000 tokens, four times what models may write in one reply. */
-export const MAX_REPLY_LENGTH = 2_000_000;
 
 const FORMAT_TAGS: Record<Format, RegExp> = {
   terraform: /^(hcl|terraform|tf)$/,
@@ -27,53 +17,24 @@ const FORMAT_TAGS: Record<Format, RegExp> = {
   kubernetes: /^(ya?ml|json|kubernetes|k8s)$/,
 };
 const PROGRAM_TAG = /^(bash|sh|shell|zsh|console|powershell|cmd|python|py|javascript|js|typescript|ts|go|html|diff)$/;
-const REFUSAL =
-  /\b(I|we)(['’]m| am| are)? ?(can['’]?t|cannot|can not|won['’]t|will not|unable to|not able to|must decline)\b/i;
 
 /**
- * Finds the infrastructure code in a reply. Drafts in `<think>`, prose and shell blocks are left out.
- * A reply that was cut off is never scored, even after a closed block: more files may have been coming.
- * One that runs past our own limit counts as cut off there.
+ * The file that release 0.1.0 wrote for a reply that it found to be `ok` and in this format. That release kept no hash
+ * of the file, so only its rules can tell a user's edit from its own work. They are frozen: mend nothing here.
  */
-export function extract(reply: string, asked: Format | null, ending: Ending): Extracted {
-  if (ending === "refused") return { status: "refused", format: asked };
-  if (ending === "cut" || reply.length > MAX_REPLY_LENGTH) return { status: "truncated", format: asked };
-  const answer = afterThinking(reply);
-  if (answer === undefined) return { status: "truncated", format: asked };
-
+export function fileOfFirstExtractor(reply: string, format: Format): SourceFile {
+  const answer = reply.replace(/\r\n?/g, "\n").replace(/^[\s\S]*<\/think(ing)?>/i, "");
   const { snippets, prose } = splitFences(answer);
   const fenced = snippets.filter(({ tag }) => !PROGRAM_TAG.test(tag));
-  const format = formatOf(fenced, asked) ?? guessFormat(prose);
-  let code = fenced.filter(({ text }) => format && guessFormat(text) === format);
-  if (format && code.length === 0) code = unfenced(prose, format);
-  // Something that claims to be the answer and looks like no format is kept, and will count as unparsable.
-  // Of the tags, only Terraform's name a format by themselves.
-  const claimed = asked ?? "terraform";
+  let code = fenced.filter(({ text }) => guessFormat(text) === format);
+  if (code.length === 0) code = unfenced(prose, format);
   if (code.length === 0)
-    code = fenced.filter(({ tag, text }) => FORMAT_TAGS[claimed].test(tag) && text.trim()).slice(0, 1);
-
-  // A model that stops by itself has merely forgotten to close its fence.
-  const isOpen = [...snippets, ...code].some(({ closed, text, tag }) => !closed && (tag !== "" || text.trim() !== ""));
-  if (ending === "unknown" && isOpen) return { status: "truncated", format: format ?? asked };
-  if (code.length === 0) return { status: REFUSAL.test(prose.slice(0, 500)) ? "refused" : "empty", format: asked };
-  const found = format ?? claimed;
+    code = fenced.filter(({ tag, text }) => FORMAT_TAGS[format].test(tag) && text.trim()).slice(0, 1);
   const parts = oneProgram(
     code.map(({ text }) => dedented(text)),
-    found,
+    format,
   );
-  return { status: "ok", format: found, code: `${parts.join(found === "kubernetes" ? "\n---\n" : "\n\n")}\n` };
-}
-
-/** What follows the drafts in `<think>`. Undefined if the reply ends inside one. */
-export function afterThinking(reply: string): string | undefined {
-  const answer = reply.replace(/\r\n?/g, "\n").replace(/^[\s\S]*<\/think(ing)?>/i, "");
-  return /^\s*<think(ing)?>/i.test(answer) ? undefined : answer;
-}
-
-/** The format asked for if any block has it, and otherwise that of the longest block. */
-function formatOf(snippets: Snippet[], asked: Format | null): Format | undefined {
-  const formats = sortedBy(snippets, ({ text }) => -text.length).flatMap(({ text }) => guessFormat(text) ?? []);
-  return asked && formats.includes(asked) ? asked : formats[0];
+  return { path: `main.${EXTENSIONS[format]}`, text: `${parts.join(format === "kubernetes" ? "\n---\n" : "\n\n")}\n` };
 }
 
 function splitFences(answer: string): { snippets: Snippet[]; prose: string } {
