@@ -3,9 +3,10 @@ import type { Random } from "../../src/stats/random.ts";
 
 const TYPES = 80;
 const normal = (random: Random) => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
-const effect = (random: Random, sd: number) => Math.exp(sd * normal(random) - (sd * sd) / 2);
+/** A lognormal factor with mean 1. */
+export const effect = (random: Random, sd: number) => Math.exp(sd * normal(random) - (sd * sd) / 2);
 
-function poisson(random: Random, mean: number) {
+export function poisson(random: Random, mean: number) {
   let count = 0;
   for (let product = random(), floor = Math.exp(-mean); product > floor; product *= random()) count++;
   return count;
