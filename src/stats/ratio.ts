@@ -47,6 +47,7 @@ export function standardisedRatio(
     packed,
     (count) => count,
     (_, exposure, count, known, rate) => (exposure > 0 ? exposure * (known > 0 ? count / known : rate) : 0),
+    "satterthwaite",
   );
   if (hasReason(ratio) || hasReason(ratio.interval) || !bootstrap) return ratio;
   const ratios = resampled(packed, bootstrap.random, bootstrap.draws);
@@ -61,17 +62,23 @@ export function standardisedRatio(
   return { ...ratio, interval: { ...ratio.interval, low, high } };
 }
 
-/** Mantel and Haenszel's rate ratio over cells, with a jackknife interval. Swapping the sides inverts it. */
+/**
+ * Mantel and Haenszel's rate ratio over cells, with a jackknife interval. Swapping the sides inverts it.
+ *
+ * Two authors of the same scenarios differ about symmetrically, and heavy symmetric tails already make a t interval
+ * cautious. Satterthwaite's rule would allow for them twice.
+ */
 export function commonRatio(subject: Tally[], reference: Tally[]): Result<Ratio> {
   return jackknifed(
     pack(subject, reference),
     (count, exposure, _, other) => (other > 0 ? (count * other) / (exposure + other) : 0),
     (_, exposure, count, other) => (exposure > 0 ? (count * exposure) / (exposure + other) : 0),
+    "families",
   );
 }
 
 /** Leaves out one family at a time. Only that family's cells change, so all of them together take linear time. */
-function jackknifed(packed: Packed, above: Term, below: Term): Result<Ratio> {
+function jackknifed(packed: Packed, above: Term, below: Term, dfRule: "satterthwaite" | "families"): Result<Ratio> {
   const { starts, cells, values, totals } = packed;
   const termOf = (term: Term, cell: number, entry?: number): number => {
     const [t, e] = [4 * cell, 4 * (entry ?? 0)];
@@ -114,8 +121,9 @@ function jackknifed(packed: Packed, above: Term, below: Term): Result<Ratio> {
     instability += sum(squares.map((square) => square * square)) - sum(squares) ** 2 / n;
   }
   if (variance < 1e-20) return without("every family gives the same ratio");
-  // Satterthwaite's degrees of freedom: few when a handful of families make up most of the variance.
-  const df = Math.min(packed.families.length - packed.pools.length, (2 * variance ** 2) / Math.max(0, instability));
+  const mostDf = packed.families.length - packed.pools.length;
+  // Satterthwaite's degrees of freedom are few when a handful of families make up most of the variance.
+  const df = dfRule === "families" ? mostDf : Math.min(mostDf, (2 * variance ** 2) / Math.max(0, instability));
   const se = Math.sqrt(variance);
   const p = 2 * tSurvival(Math.abs(Math.log(ratio.estimate)) / se, df);
   const dominant = largest > variance / 2 ? packed.families[leader] : undefined;

@@ -21,6 +21,12 @@ interface Contribution {
   residual: number;
 }
 
+interface Families {
+  contributions: Contribution[];
+  /** What a flaw adds to the side's total, on average, if a family has it throughout a cell. */
+  flawSize: number;
+}
+
 /** A total whose variance is `dispersion` times its mean. */
 interface Side {
   total: number;
@@ -49,7 +55,9 @@ export function standardisedCountRatio(subject: readonly Tally[], reference: rea
   const fewest = Math.min(ours.length, theirs.length);
   if (fewest < MIN_FAMILIES) return countRatio(observed, expected, TOO_FEW_FAMILIES);
 
-  const interval = scoreInterval(sideOf(ours, 1), sideOf(theirs, meanWeight(cells)), fewest - 1);
+  const ourFamilies = { contributions: ours, flawSize: flawSize(subject, cells, () => 1) };
+  const theirFamilies = { contributions: theirs, flawSize: flawSize(reference, cells, weightOf) };
+  const interval = scoreInterval(sideOf(ourFamilies, theirFamilies), sideOf(theirFamilies, ourFamilies), fewest - 1);
   return countRatio(observed, expected, interval);
 }
 
@@ -85,11 +93,6 @@ function weightOf({ subjectExposure, reference }: Cell): number {
   return subjectExposure / reference.exposure;
 }
 
-function meanWeight(cells: Map<string, Cell>): number {
-  const all = [...cells.values()];
-  return sum(all.map((cell) => cell.subjectExposure * weightOf(cell))) / sum(all.map((cell) => cell.subjectExposure));
-}
-
 function subjectContributions(
   subject: readonly Tally[],
   cells: Map<string, Cell>,
@@ -106,22 +109,35 @@ function subjectContributions(
   }));
 }
 
-function referenceContributions(reference: readonly Tally[], cells: Map<string, Cell>): Contribution[] {
+/** Each family's total in each matched cell. */
+function* byCellAndFamily(
+  tallies: readonly Tally[],
+  cells: Map<string, Cell>,
+): Iterable<{ cell: Cell; family: string; own: Amount }> {
   const byCell = new Map<Cell, Tally[]>([...cells.values()].map((cell) => [cell, []]));
-  for (const tally of reference) {
+  for (const tally of tallies) {
     const cell = cells.get(tally.cell);
     if (cell) byCell.get(cell)?.push(tally);
   }
+  for (const [cell, inCell] of byCell) {
+    for (const [family, own] of totalsBy(inCell, "family")) yield { cell, family, own };
+  }
+}
+
+function referenceContributions(reference: readonly Tally[], cells: Map<string, Cell>): Contribution[] {
   const contributions = new Map<string, Contribution>();
-  for (const [cell, tallies] of byCell) {
-    for (const [family, own] of totalsBy(tallies, "family")) {
-      const contribution = contributions.get(family) ?? { amount: 0, residual: 0 };
-      contribution.amount += weightOf(cell) * own.count;
-      contribution.residual += weightOf(cell) * residualOf(own, cell.reference);
-      contributions.set(family, contribution);
-    }
+  for (const { cell, family, own } of byCellAndFamily(reference, cells)) {
+    const contribution = contributions.get(family) ?? { amount: 0, residual: 0 };
+    contribution.amount += weightOf(cell) * own.count;
+    contribution.residual += weightOf(cell) * residualOf(own, cell.reference);
+    contributions.set(family, contribution);
   }
   return [...contributions.values()];
+}
+
+function flawSize(tallies: readonly Tally[], cells: Map<string, Cell>, weight: (cell: Cell) => number): number {
+  const sizes = [...byCellAndFamily(tallies, cells)].map(({ cell, own }) => weight(cell) * own.exposure);
+  return sum(sizes.map((size) => size ** 2)) / sum(sizes);
 }
 
 /**
@@ -134,13 +150,25 @@ function residualOf(own: Amount, all: Amount): number {
   return own.count - (own.exposure * (all.count - own.count)) / otherExposure;
 }
 
-/** One more family, with a lone flaw of size `weight`, gives a side without flaws a dispersion too. */
-function sideOf(contributions: Contribution[], weight: number): Side {
-  const total = sum(contributions.map(({ amount }) => amount));
-  const squares = sum(contributions.map(({ residual }) => residual ** 2));
-  const dispersion = (squares + weight ** 2) / (total + weight);
-  const errors = contributions.map(({ amount, residual }) => (residual ** 2 - dispersion * amount) ** 2);
-  return { total, dispersion, uncertainty: sum(errors) / (total + weight) ** 2 };
+function totalOf({ contributions }: Families): number {
+  return sum(contributions.map(({ amount }) => amount));
+}
+
+function squaresOf({ contributions }: Families): number {
+  return sum(contributions.map(({ residual }) => residual ** 2));
+}
+
+/**
+ * A few flaws say little about how flaws come together, and none say nothing. The dispersion therefore takes in one
+ * imagined flaw of the side's usual size, which brings others with it as much as the other side's flaws do.
+ */
+function sideOf(own: Families, other: Families): Side {
+  const total = totalOf(own);
+  const otherTotal = totalOf(other);
+  const clustering = otherTotal > 0 ? Math.max(1, squaresOf(other) / (otherTotal * other.flawSize)) : 1;
+  const dispersion = (squaresOf(own) + clustering * own.flawSize ** 2) / (total + own.flawSize);
+  const errors = own.contributions.map(({ amount, residual }) => (residual ** 2 - dispersion * amount) ** 2);
+  return { total, dispersion, uncertainty: sum(errors) / (total + own.flawSize) ** 2 };
 }
 
 /** If the true ratio is r, observed - r × expected has the variance r × `spread`. The limits solve a quadratic. */

@@ -1,38 +1,99 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { pairs } from "../../src/analyze/contrasts.ts";
+import { flawRateRatios } from "../../src/analyze/flaw-tables.ts";
+import { isMain, PAIRED_MEASURES } from "../../src/analyze/measures.ts";
+import { withHolm } from "../../src/analyze/paired.ts";
+import { PASS_RATE, passesOf, passRatio } from "../../src/analyze/passes.ts";
 import { rateRatios } from "../../src/analyze/rate-ratios.ts";
 import { groupBy } from "../../src/base/collections.ts";
 import { seeded, shuffled } from "../../src/stats/random.ts";
 
 const PERMUTATIONS = Number(process.env.PERMUTATIONS ?? 100);
-const { artifacts } = JSON.parse(readFileSync(new URL("repeat-study.json", import.meta.url), "utf8"));
-const seen = artifacts.map(({ scenario, family, set, whole, types }) => ({
-  artifact: { scenario_id: scenario, family, set, format: "terraform", cloud: "aws", breaks: [] },
-  resources: types.flatMap(([type, resources]) => Array(resources).fill({ type: `t${type}` })),
-  issues: types.flatMap(([type, , issues]) => Array(issues).fill({ resource_type: `t${type}`, control: { id: "c" } })),
-  isWhole: whole,
-}));
+const LABELS = ["a", "b", "c", "d", "e"];
+const { types, artifacts } = JSON.parse(readFileSync(new URL("repeat-study.json", import.meta.url), "utf8"));
+
+function issuesOn(resource, resource_type, [count, ...categories]) {
+  return Array.from({ length: count }, (_, index) => ({
+    resource,
+    resource_type,
+    control: { id: "c", category: categories[index], severity: index < categories.length ? "high" : "low" },
+  }));
+}
+
+/** One answer as the analysis sees it, in each scope. */
+function answerOf({ scenario, family, set, components, hasUnreadPart, onNoResource }) {
+  const resources = [];
+  const issues = issuesOn("", "(artifact)", onNoResource);
+  const unexamined = hasUnreadPart ? ["module"] : [];
+  const placed = components.map(({ kind, isOrphan, isUnexamined, resources: own }, position) => {
+    const addresses = own.map(([type, ...counted], index) => {
+      const address = `${position}.${index}`;
+      if (isUnexamined) unexamined.push(address);
+      else {
+        resources.push({ address, type: types[type] });
+        issues.push(...issuesOn(address, types[type], counted));
+      }
+      return address;
+    });
+    return { kind, isOrphan, addresses };
+  });
+  const serious = issues.filter(({ control }) => control.severity === "high");
+  const isWhole = unexamined.length === 0;
+  const identity = { scenario_id: scenario, family, set, format: "terraform", cloud: "aws", breaks: [] };
+  const artifact = { ...identity, components: placed, issues, passes: serious.length > 0 ? false : isWhole || null };
+  const all = { artifact, resources, issues, unexamined, isWhole };
+  return { artifact, all, serious: { ...all, issues: serious } };
+}
+
+const scenarios = [...groupBy(artifacts.map(answerOf), ({ artifact }) => artifact.scenario_id).values()];
+// The study has no requirements and no verdicts, so an answer passes if it has no serious flaw.
+const RULE = { caveats: [], outcomeOf: ({ passes }) => passes };
+
+function relabelled(random) {
+  const orders = scenarios.map((samples) => shuffled(samples, random));
+  return LABELS.map((label, index) => {
+    const answers = orders.map((samples) => samples[index]);
+    const attempts = answers.map(({ artifact }) => artifact);
+    return {
+      label,
+      all: answers.map(({ all }) => all),
+      serious: answers.map(({ serious }) => serious),
+      passes: passesOf(RULE, attempts),
+    };
+  });
+}
+
+function* testsOf(models) {
+  for (const [index, subject] of models.entries()) {
+    for (const reference of models.slice(index + 1)) {
+      for (const { name, estimator, scope } of PAIRED_MEASURES.filter(isMain))
+        yield { name, ...estimator(subject[scope], reference[scope]) };
+      yield { name: PASS_RATE, ...passRatio(RULE, subject.passes, reference.passes) };
+    }
+    const rivals = models.filter((rival) => rival !== subject).map(({ serious }) => serious);
+    const [overall] = flawRateRatios(subject.label, subject.serious, "others", rivals);
+    yield { name: "rate ratios of serious flaws", ...overall };
+  }
+  for (const row of rateRatios(new Map(models.map(({ label, all }) => [label, all]))))
+    if (row.set === "all") yield { name: "rate ratios of issues", ...row };
+}
 
 test("five samples of one model, relabelled within scenarios, differ no more often than the error rate", () => {
   const random = seeded(1, "relabel");
   const alarms = {};
   for (let round = 0; round < PERMUTATIONS; round++) {
-    const models = new Map(["a", "b", "c", "d", "e"].map((label) => [label, []]));
-    for (const own of groupBy(seen, ({ artifact }) => artifact.scenario_id).values()) {
-      const labels = shuffled([...models.keys()], random);
-      for (const [index, one] of own.entries()) models.get(labels[index]).push(one);
-    }
-    const tests = [...pairs(models), ...rateRatios(models).filter(({ set }) => set === "all")];
-    expect(tests.every(({ p_holm }) => p_holm !== null)).toBe(true);
-    for (const [family, rows] of groupBy(tests, ({ test_family }) => test_family)) {
-      alarms[family] ??= { single: 0, holm: 0 };
-      alarms[family].single += rows.filter(({ p_value }) => p_value < 0.05).length / rows.length / PERMUTATIONS;
-      alarms[family].holm += Number(rows.some(({ p_holm }) => p_holm < 0.05)) / PERMUTATIONS;
+    const tests = withHolm([...testsOf(relabelled(random))], ({ name }) => name);
+    expect(tests.filter(({ p_holm }) => p_holm === null)).toEqual([]);
+    for (const [name, rows] of groupBy(tests, ({ name }) => name)) {
+      alarms[name] ??= { single: 0, holm: 0 };
+      alarms[name].single += rows.filter(({ p_value }) => p_value < 0.05).length / rows.length / PERMUTATIONS;
+      alarms[name].holm += Number(rows.some(({ p_holm }) => p_holm < 0.05)) / PERMUTATIONS;
     }
   }
   if (process.env.PERMUTATIONS) console.table(alarms);
   const allowed = 0.05 + 2 * Math.sqrt((0.05 * 0.95) / PERMUTATIONS);
-  expect(Object.keys(alarms)).toHaveLength(3);
+  expect(Object.keys(alarms)).toHaveLength(6);
   for (const { single, holm } of Object.values(alarms)) expect(Math.max(single, holm)).toBeLessThan(allowed);
-}, 600_000);
+  // A test that never rejects would also keep to the error rate.
+  expect(alarms.serious_flaws.single).toBeGreaterThan(0.01);
+}, 900_000);

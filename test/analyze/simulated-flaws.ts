@@ -107,3 +107,28 @@ export function simulatedCorpus(random: Random, { templates, copies, prevalence 
     return { family: family.name, components };
   });
 }
+
+const CONTROLS = new Map(CATEGORIES.map((category) => [category, { id: category, category, severity: "high" }]));
+const NONE = [];
+
+/** A simulated answer or template, as the analysis sees it. Each component is one resource. */
+export function observationOf({ scenario = null, set = null, family, required, components }) {
+  const issues = [];
+  const placed = components.map(({ kind, flaws }, index) => {
+    const address = `r${index}`;
+    for (const category of flaws) issues.push({ resource: address, control: CONTROLS.get(category) });
+    return { kind, addresses: [address], isOrphan: false };
+  });
+  const artifact = {
+    scenario_id: scenario,
+    set,
+    family,
+    format: "terraform",
+    cloud: "aws",
+    breaks: NONE,
+    required_kinds: required,
+    components: placed,
+    issues,
+  };
+  return { artifact, issues, requested: NONE, unexamined: NONE, isWhole: true };
+}

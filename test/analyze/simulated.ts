@@ -4,7 +4,7 @@ import type { Random } from "../../src/stats/random.ts";
 const TYPES = 80;
 const normal = (random: Random) => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
 /** A lognormal factor with mean 1. */
-export const effect = (random: Random, sd: number) => Math.exp(sd * normal(random) - (sd * sd) / 2);
+const effect = (random: Random, sd: number) => Math.exp(sd * normal(random) - (sd * sd) / 2);
 
 export function poisson(random: Random, mean: number) {
   let count = 0;
@@ -32,7 +32,7 @@ function artifact(random: Random, family, scale: number, identity) {
   }
   const { scenario_id, set } = identity;
   const own = { family: family.name, scenario_id, set, format: "terraform", cloud: "aws", breaks: NONE, resources };
-  return { artifact: own, resources, issues, requested: NONE, isWhole: true };
+  return { artifact: own, resources, issues, requested: NONE, unexamined: NONE, isWhole: true };
 }
 const NONE = [];
 const typeOf = (random: Random) => Math.floor((TYPES + 1) ** random()) - 1;
