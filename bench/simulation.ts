@@ -22,7 +22,8 @@ const rounded = (value) => (isKnown(value) ? Number(value.toPrecision(3)) : unde
 function summaryOf(estimator, all) {
   const { truth, ci_lower } = all[0];
   const hasInterval = isKnown(ci_lower);
-  const excludes = (ratio) => (one) => (hasInterval ? one.ci_lower > ratio || one.ci_upper < ratio : one.p_value < 0.05);
+  const excludes = (ratio) => (one) =>
+    hasInterval ? one.ci_lower > ratio || one.ci_upper < ratio : one.p_value < 0.05;
   const misses = all.filter(excludes(truth));
   const count = mean(all.map(({ observed, expected }) => observed + expected));
   const { low, high } = wilson(misses.length, all.length);
@@ -47,7 +48,8 @@ process.on("SIGINT", () => {
 });
 
 console.log("Estimators in brackets are not ours. `count` is the mean of both sides' totals together.");
-for (const { name, replicate } of [...FLAW_STUDIES, ...ISSUE_STUDIES].filter(({ name }) => PATTERN.test(name))) {
+const studies = [...FLAW_STUDIES, ...ISSUE_STUDIES].filter(({ name }) => PATTERN.test(name));
+for (const { name, stream = name, replicate } of studies) {
   if (isStopped) break;
   const results = [];
   const done = progress(name, REPLICATES);
@@ -55,10 +57,12 @@ for (const { name, replicate } of [...FLAW_STUDIES, ...ISSUE_STUDIES].filter(({ 
   for (; index < REPLICATES && !isStopped; index++) {
     await setImmediate();
     done();
-    results.push(...replicate(seeded(index, `simulation ${name}`)));
+    results.push(...replicate(seeded(index, `simulation ${stream}`)));
   }
   const answered = results.filter(({ ci_lower, p_value }) => isKnown(ci_lower ?? p_value));
-  const rows = [...groupBy(answered, ({ estimator }) => estimator)].map(([estimator, all]) => summaryOf(estimator, all));
+  const rows = [...groupBy(answered, ({ estimator }) => estimator)].map(([estimator, all]) =>
+    summaryOf(estimator, all),
+  );
   if (rows.some(({ fails }) => fails)) process.exitCode = 1;
   console.log(`${name}: ${index} replicates`);
   console.table(rows);

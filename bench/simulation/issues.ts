@@ -14,9 +14,9 @@ import { hasReason } from "../../src/stats/result.ts";
 import { simulated } from "../../test/analyze/simulated.ts";
 
 const SIZES = [
-  { scenarios: 100, models: 12, corpus: 632 },
+  { name: "paper", scenarios: 100, models: 12, corpus: 632 },
   // Of the shipped baseline, only the AWS Terraform has a match.
-  { scenarios: 458, models: 7, corpus: 182 },
+  { name: "shipped", scenarios: 458, models: 7, corpus: 182 },
 ];
 // Fewer draws than a study uses make each interval noisier, but barely change its coverage.
 const BOOTSTRAP_DRAWS = DRAWS / 5 - 1;
@@ -24,10 +24,14 @@ const BY_SIZE = bySize();
 
 export const ISSUE_STUDIES = SIZES.flatMap((size) => [
   { name: `issues between models, ${size.scenarios} scenarios`, replicate: (random) => betweenModels(size, random) },
-  { name: `issues against people, ${size.scenarios} scenarios`, replicate: (random) => againstPeople(size, random) },
+  {
+    name: `issues against people, ${size.scenarios} scenarios`,
+    stream: size.name,
+    replicate: (random) => againstPeople(size, random),
+  },
 ]);
 
-let truth;
+let truth: ReturnType<typeof trueRatios> | undefined;
 
 // The generator makes the ratios by type 1. The other two measures see that models write less, so a huge study gives theirs.
 function trueRatios() {

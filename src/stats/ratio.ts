@@ -65,8 +65,8 @@ export function standardisedRatio(
 /**
  * Mantel and Haenszel's rate ratio over cells, with a jackknife interval. Swapping the sides inverts it.
  *
- * Two authors of the same scenarios differ about symmetrically, and heavy symmetric tails already make a t interval
- * cautious. Satterthwaite's rule would allow for them twice.
+ * Two authors of the same scenarios differ about symmetrically, so a family that moves the estimate raises its variance
+ * too. Satterthwaite's rule takes the two to be independent, and would make the interval too wide.
  */
 export function commonRatio(subject: Tally[], reference: Tally[]): Result<Ratio> {
   return jackknifed(

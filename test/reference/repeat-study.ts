@@ -14,7 +14,10 @@ const SOURCE =
 const dataset = loadDataset(openStudy(process.argv[2]), { scanners: ["checkov", "trivy"] });
 const attempts = dataset.artifacts.filter(({ origin }) => origin === "model");
 const answers = observeAll(attempts, { scanners: dataset.scanners });
-if (answers.length < attempts.length) throw new Error(`${attempts.length - answers.length} attempts are not scanned`);
+const withoutCode = attempts
+  .filter(({ status }) => status !== "ok")
+  .map(({ scenario_id, family }) => ({ scenario_id, family }));
+if (answers.length + withoutCode.length < attempts.length) throw new Error("Some attempts are not scanned");
 const types = [...new Set(answers.flatMap(({ artifact }) => artifact.resources.map(({ type }) => type)))];
 
 function counted(issues) {
@@ -24,7 +27,10 @@ function counted(issues) {
 
 const artifacts = answers.map(({ artifact, issues, unexamined }) => {
   const typeAt = new Map(artifact.resources.map(({ address, type }) => [address, types.indexOf(type)]));
-  const resourceAt = (address) => [typeAt.get(address), ...counted(issues.filter(({ resource }) => resource === address))];
+  const resourceAt = (address) => [
+    typeAt.get(address),
+    ...counted(issues.filter(({ resource }) => resource === address)),
+  ];
   return {
     scenario: artifact.scenario_id,
     family: artifact.family,
@@ -40,4 +46,4 @@ const artifacts = answers.map(({ artifact, issues, unexamined }) => {
   };
 });
 const target = new URL("../analyze/repeat-study.json", import.meta.url);
-writeFileSync(target, `${JSON.stringify({ source: SOURCE, types, artifacts })}\n`);
+writeFileSync(target, `${JSON.stringify({ source: SOURCE, types, artifacts, withoutCode })}\n`);

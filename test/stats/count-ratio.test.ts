@@ -6,7 +6,9 @@ import { defined, expectAgreement, readReference } from "./agreement.ts";
 const reference = readReference("count-ratios.json");
 
 function rowsOf(columns) {
-  return columns.family.map((_, row) => Object.fromEntries(Object.keys(columns).map((key) => [key, columns[key][row]])));
+  return columns.family.map((_, row) =>
+    Object.fromEntries(Object.keys(columns).map((key) => [key, columns[key][row]])),
+  );
 }
 
 function expectReference({ observed, expected, interval }, { high, ...values }) {
@@ -24,7 +26,8 @@ test.each(reference.standardised)("the standardised ratio agrees with SciPy: $na
 });
 
 /** One count for each of 40 families: `count` in the first `families`, and none in the rest. */
-const flawed = (families: number, count = 1) => Array.from({ length: 40 }, (_, index) => (index < families ? count : 0));
+const flawed = (families: number, count = 1) =>
+  Array.from({ length: 40 }, (_, index) => (index < families ? count : 0));
 
 function paired(ours: number[], theirs: number[]) {
   return pairedCountRatio(ours.map((subject, index) => ({ family: `f${index}`, subject, reference: theirs[index] })));
