@@ -145,7 +145,10 @@ function fitCells(cells: Cell[]): Result<{ fit: GeeFit; summary: Partial<Row> }>
   const dispersion = momentAlpha({ y, x });
   if (hasReason(dispersion)) return dispersion;
   const alpha = dispersion.source === "residuals" ? dispersion.alpha : 0;
-  const fit = fitGee({ y, x, clusters, alpha, correlation: "exchangeable", covariance: "mancl-derouen" });
+  const data = { y, x, clusters, alpha, covariance: "mancl-derouen" } as const;
+  const exchangeable = fitGee({ ...data, correlation: "exchangeable" });
+  // Authors who write much the same can push the correlation past 1. The standard errors hold under independence too.
+  const fit = hasReason(exchangeable) ? fitGee({ ...data, correlation: "independence" }) : exchangeable;
   if (hasReason(fit)) return fit;
   const summary = { alpha, rho: fit.rho };
   if (!hasSize) return { fit, summary };

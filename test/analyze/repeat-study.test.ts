@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { flawRateRatios } from "../../src/analyze/flaw-tables.ts";
-import { isMain, PAIRED_MEASURES } from "../../src/analyze/measures.ts";
+import { isMain, PAIRED_MEASURES, SERIOUS_FLAWS } from "../../src/analyze/measures.ts";
 import { withHolm } from "../../src/analyze/paired.ts";
 import { PASS_RATE, passesOf, passRatio } from "../../src/analyze/passes.ts";
 import { rateRatios } from "../../src/analyze/rate-ratios.ts";
@@ -95,6 +95,11 @@ test("five samples of one model, relabelled within scenarios, differ no more oft
   const allowed = 0.05 + 2 * Math.sqrt((0.05 * 0.95) / PERMUTATIONS);
   expect(Object.keys(alarms)).toHaveLength(6);
   for (const { single, holm } of Object.values(alarms)) expect(Math.max(single, holm)).toBeLessThan(allowed);
-  // A test that never rejects would also keep to the error rate.
-  expect(alarms.serious_flaws.single).toBeGreaterThan(0.01);
 }, 900_000);
+
+// A test that never rejects would also keep to the error rate.
+test("a sample whose serious flaws are taken away differs clearly", () => {
+  const [subject, reference] = relabelled(seeded(1, "mended"));
+  const mended = subject.serious.map((answer) => ({ ...answer, issues: [] }));
+  expect(SERIOUS_FLAWS.estimator.estimate(mended, reference.serious).p_value).toBeLessThan(0.05);
+});
