@@ -10,7 +10,9 @@ import { seeded, shuffled } from "../../src/stats/random.ts";
 
 const PERMUTATIONS = Number(process.env.PERMUTATIONS ?? 100);
 const LABELS = ["a", "b", "c", "d", "e"];
-const { types, artifacts, withoutCode } = JSON.parse(readFileSync(new URL("repeat-study.json", import.meta.url), "utf8"));
+const { types, artifacts, withoutCode } = JSON.parse(
+  readFileSync(new URL("repeat-study.json", import.meta.url), "utf8"),
+);
 
 function issuesOn(resource, resource_type, [count, ...categories]) {
   return Array.from({ length: count }, (_, index) => ({
@@ -46,7 +48,9 @@ function answerOf({ scenario, family, set, components, hasUnreadPart, onNoResour
 }
 
 const failures = withoutCode.map((attempt) => ({ artifact: { ...attempt, passes: false } }));
-const scenarios = [...groupBy([...artifacts.map(answerOf), ...failures], ({ artifact }) => artifact.scenario_id).values()];
+const scenarios = [
+  ...groupBy([...artifacts.map(answerOf), ...failures], ({ artifact }) => artifact.scenario_id).values(),
+];
 // The study has no requirements and no verdicts, so an answer passes if it parses and has no serious flaw.
 const RULE = { caveats: [], outcomeOf: ({ passes }) => passes };
 
