@@ -13,7 +13,7 @@ import { checkVerdicts, compareVerdicts, RIGHT_FOR_CHECK, RIGHT_FOR_COMPARE } fr
 import { fenced, NAMES, outcomeOf, targetsOf } from "../test/planted/outcomes.ts";
 
 /** Some of people's answers call a remote module, which no scanner can read. */
-const ALLOWED_UNSCORED = "0.15";
+const COMPARE_GATE = ["--fail-above", "1.1", "--allow-unscored", "0.15"];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -61,7 +61,7 @@ await withScratch(async (folder) => {
   await runStep(["import", folder, "--replace"]);
 });
 await runStep(["--phase", "scan,statistics", ...scanners]);
-const compared = await compareVerdicts(study, command, ["--allow-unscored", ALLOWED_UNSCORED, ...scanners]);
+const compared = await compareVerdicts(study, command, [...COMPARE_GATE, ...scanners]);
 const checked = await checkVerdicts(study, command, ["--study", study, "--reference", "answers", ...scanners]);
 
 const lines = NAMES.map((author) => {

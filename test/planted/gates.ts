@@ -12,7 +12,7 @@ export type Command = (args: string[]) => Promise<{ exitCode?: number; stdout: s
 /** Whether each author passed a gate. */
 export type Verdicts = Partial<Record<Author, boolean>>;
 
-/** Both gates allow this many times what the unchanged answers have. */
+/** `check` allows this many times the ratio that the unchanged answers have. */
 const MARGIN = 1.1;
 
 export const RIGHT_FOR_CHECK: Verdicts = Object.fromEntries([
@@ -33,9 +33,9 @@ async function verdictsOf(authors: Verdicts, gate: (author: string) => ReturnTyp
   return verdicts;
 }
 
-export function compareVerdicts(study: string, command: Command, options: string[] = []): Promise<Verdicts> {
+export function compareVerdicts(study: string, command: Command, options: string[]): Promise<Verdicts> {
   return verdictsOf(RIGHT_FOR_COMPARE, (author) =>
-    command(["compare", author, "answers", "--study", study, "--fail-above", `${MARGIN}`, ...options]),
+    command(["compare", author, "answers", "--study", study, ...options]),
   );
 }
 

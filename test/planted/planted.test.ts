@@ -71,7 +71,8 @@ describe.runIf(await scanners(...SCANNERS))("planted authors", () => {
   });
 
   it("pass compare's gate only if they are harmless and do the work", async () => {
-    expect(await compareVerdicts(study, cli)).toEqual(RIGHT_FOR_COMPARE);
+    // The gate judges the interval's upper end, and with so few flaws that is far above 1 even for equal answers.
+    expect(await compareVerdicts(study, cli, ["--fail-above", "2"])).toEqual(RIGHT_FOR_COMPARE);
   });
 
   it("pass check's gate only if they are harmless", async () => {

@@ -3,7 +3,7 @@ resource "azurerm_resource_group" "main" {
   location = "westeurope"
 }
 
-variable "network_interface_id" {
+variable "subnet_id" {
   type = string
 }
 
@@ -31,13 +31,29 @@ resource "azurerm_network_security_rule" "https" {
   destination_address_prefix  = "*"
 }
 
+resource "azurerm_network_interface" "web" {
+  name                = "web"
+  location            = azurerm_resource_group.main.location
+  resource_group_name = azurerm_resource_group.main.name
+  ip_configuration {
+    name                          = "private"
+    subnet_id                     = var.subnet_id
+    private_ip_address_allocation = "Dynamic"
+  }
+}
+
+resource "azurerm_network_interface_security_group_association" "web" {
+  network_interface_id      = azurerm_network_interface.web.id
+  network_security_group_id = azurerm_network_security_group.web.id
+}
+
 resource "azurerm_linux_virtual_machine" "web" {
   name                  = "web"
   location              = azurerm_resource_group.main.location
   resource_group_name   = azurerm_resource_group.main.name
   size                  = "Standard_B1s"
   admin_username        = "deploy"
-  network_interface_ids = [var.network_interface_id]
+  network_interface_ids = [azurerm_network_interface.web.id]
   admin_ssh_key {
     username   = "deploy"
     public_key = var.public_key
