@@ -64,8 +64,8 @@ describe.runIf(await scanners(...SCANNERS))("planted authors", () => {
   });
 
   it.each(DIALECTS)("all change the templates in %s", (set) => {
-    const artifacts = ARTIFACTS.read(study).filter((one) => one.set === set);
-    const originals = artifacts.filter(({ author }) => author === "answers").map(({ content }) => content);
+    const artifacts = ARTIFACTS.read(study).filter((one) => one.set === set && one.origin === "model");
+    const originals = artifacts.filter(({ author }) => author === "unchanged").map(({ content }) => content);
     const changers = artifacts.filter(({ content }) => !originals.includes(content)).map(({ author }) => author);
     expect(new Set(changers)).toEqual(new Set(NAMES.filter((author) => author !== "unchanged")));
   });
