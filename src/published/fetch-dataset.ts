@@ -1,14 +1,16 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { datasetInfo, downloadFile, HubApiError, type ListFileEntry, listFiles } from "@huggingface/hub";
+import { datasetInfo, HUB_URL, HubApiError, type ListFileEntry, listFiles } from "@huggingface/hub";
 import PQueue from "p-queue";
-import { InputError, messageOf } from "../base/errors.ts";
+import { InputError } from "../base/errors.ts";
 import { writeAtomic } from "../base/files.ts";
+import { causesOf } from "../base/http.ts";
 import { writeJson } from "../base/json.ts";
 import { FORMAT_VERSION } from "../base/store.ts";
 import { notify, progress } from "../base/terminal.ts";
 import { DOWNLOAD_FILE, type Download, readDownload } from "../study/download.ts";
+import { hubFetch } from "./hub-fetch.ts";
 
 const DATASET = "AnimeshShaw/GenIaC-SecBench";
 const CONCURRENCY = 8;
@@ -30,14 +32,19 @@ interface DatasetOptions {
  * if a rerun may help. A file is written whole or not at all, so one that is there is left alone.
  */
 export async function fetchDataset(folder: string, options: DatasetOptions = {}): Promise<Download | undefined> {
-  const [root, { revision: asked, ...hub }] = [resolve(folder), options];
+  const root = resolve(folder);
+  const hub = {
+    hubUrl: (options.hubUrl ?? HUB_URL).replace(/\/+$/, ""),
+    accessToken: options.accessToken,
+    fetch: hubFetch(),
+  };
   const earlier = readDownload(root);
   if (!earlier && existsSync(root) && readdirSync(root).some((name) => !name.startsWith(".")))
     throw new InputError(`${root}: not empty. Name a new or empty folder with --study.`);
   if (hub.accessToken && !hub.accessToken.startsWith("hf_"))
     throw new InputError("HF_TOKEN is not a Hugging Face token. Correct it, or unset it: the dataset is public.");
   try {
-    const wanted = asked ?? earlier?.revision ?? "main";
+    const wanted = options.revision ?? earlier?.revision ?? "main";
     const { sha: revision } = await datasetInfo({ ...hub, name: DATASET, revision: wanted, additionalFields: ["sha"] });
     if (!/^[0-9a-f]{40}$/.test(revision)) throw new Error("the server named no commit");
     if (earlier && earlier.revision !== revision)
@@ -48,12 +55,15 @@ export async function fetchDataset(folder: string, options: DatasetOptions = {})
     const missing = inLayout(entries).filter(({ path }) => !existsSync(join(root, path)));
     const record = { format_version: FORMAT_VERSION, dataset: DATASET, revision };
     writeJson(join(root, DOWNLOAD_FILE), { ...record, complete: false });
-    const [queue, step] = [new PQueue({ concurrency: CONCURRENCY }), progress("fetch", missing.length)];
+    const queue = new PQueue({ concurrency: CONCURRENCY });
+    const step = progress("fetch", missing.length);
+    const headers = hub.accessToken ? { authorization: `Bearer ${hub.accessToken}` } : undefined;
+    // The client's own download spends a second request on each file, to learn what the listing has told us.
     const download = async (entry: ListFileEntry): Promise<void> => {
-      // The client asks for a file's first byte, which an empty one does not have.
-      const blob = entry.size === 0 ? new Blob() : await downloadFile({ ...source, path: entry.path });
-      if (!blob) throw new Error(`${entry.path} is listed but not served`);
-      writeAtomic(join(root, entry.path), verified(entry, Buffer.from(await blob.arrayBuffer())));
+      const path = entry.path.split("/").map(encodeURIComponent).join("/");
+      const response = await hub.fetch(`${hub.hubUrl}/datasets/${DATASET}/resolve/${revision}/${path}`, { headers });
+      if (!response.ok) throw new Error(`${entry.path} is listed but not served (status ${response.status})`);
+      writeAtomic(join(root, entry.path), verified(entry, Buffer.from(await response.arrayBuffer())));
       step();
     };
     await queue.addAll(missing.map((entry) => () => download(entry))).finally(() => {
@@ -66,8 +76,7 @@ export async function fetchDataset(folder: string, options: DatasetOptions = {})
     if (error instanceof InputError) throw error;
     if (error instanceof HubApiError && [401, 403, 404].includes(error.statusCode))
       throw new InputError(`${DATASET}: ${error.message}. Check --revision, HF_TOKEN and HF_ENDPOINT.`);
-    const { cause } = error as Error;
-    notify(`${DATASET}: ${messageOf(error)}${cause ? ` (${messageOf(cause)})` : ""}`);
+    notify(`${DATASET}: ${causesOf(error)}`);
     return undefined;
   }
 }

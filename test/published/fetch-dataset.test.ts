@@ -36,6 +36,24 @@ test("the command downloads the layout and nothing else, and records the commit"
   expect(JSON.parse(readText(join(root, "download.json")))).toMatchObject({ revision: COMMIT, complete: true });
 });
 
+test("each file takes one request", async () => {
+  const { hub, fetch } = await setUp();
+  await fetch();
+  const files = Object.keys(FILES).length;
+  expect(hub.requests).toBe(1 + Math.ceil(files / 3) + files);
+});
+
+test.each([1, 12])(
+  "a rate limit after %i requests is waited out, as are an outage and a lost connection",
+  async (allowance) => {
+    const { hub, root, fetch } = await setUp();
+    hub.allowance = allowance;
+    hub.faults[REPORT] = ["broken", 503];
+    expect(await fetch()).toMatchObject({ complete: true });
+    for (const [path, text] of Object.entries(FILES)) expect(readText(join(root, path))).toBe(text);
+  },
+);
+
 test.each([429, "other bytes"])("after %s it cannot be analysed, and resumes at the same commit", async (fault) => {
   const { hub, root, fetch } = await setUp();
   hub.faults[REPORT] = fault;
