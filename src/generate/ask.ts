@@ -1,24 +1,27 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import PQueue from "p-queue";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { InputError } from "../base/errors.ts";
+import { openStore } from "../base/store.ts";
 import { notify } from "../base/terminal.ts";
 import { modelNamed } from "../study/config.ts";
 import type { ModelConfig } from "../study/model-config.ts";
 import type { Study } from "../study/study.ts";
 import { dollars } from "./bill.ts";
-import { callModel, callNeed } from "./call.ts";
+import { callModel, callNeed, settingsOf } from "./call.ts";
 import {
   type Answer,
   assertPriced,
   type Job,
   jobOf,
-  keepAnswer,
   logAnswer,
+  pricesOf,
   type Question,
+  settle,
   storedAnswer,
 } from "./jobs.ts";
+import { EVERY_MODEL, type Lane, laneOf } from "./lane.ts";
 import { ledgerOf } from "./ledger.ts";
 import type { Failure, Outcome } from "./providers/provider.ts";
+import { versionConflict } from "./versions.ts";
 
 export type { Answer, Question };
 
@@ -46,100 +49,90 @@ export function asker(study: Study, model: string | ModelConfig): Asker {
   };
 }
 
-/** The calls of one study to one server with one key. */
-interface Lane {
-  queue: PQueue;
-  /** When the next request may start. */
-  opensAt: number;
-  /** Why no more calls are made: by label, or under `EVERY_MODEL`. */
-  stopped: Map<string, string>;
-  /** By label: calls that have failed since the last that did not. */
-  failures: Map<string, number>;
-  asked: Map<string, Promise<Answer>>;
-  told: Set<string>;
-}
-
-const EVERY_MODEL = "*";
 const FAILURES_IN_A_ROW = 5;
+/** Seconds. */
 const LONGEST_WAIT = 300;
-const lanes = new WeakMap<Study, Map<string, Lane>>();
-
-function laneOf(study: Study, { request }: Job): Lane {
-  const [own, name, { provider }] = [lanes.get(study) ?? new Map<string, Lane>(), callNeed(request), request];
-  const concurrency = study.config.limits[provider]?.concurrency ?? (provider === "openai-compatible" ? 1 : 4);
-  const lane = own.get(name) ?? {
-    queue: new PQueue({ concurrency }),
-    opensAt: 0,
-    stopped: new Map(),
-    failures: new Map(),
-    asked: new Map(),
-    told: new Set(),
-  };
-  lanes.set(study, own.set(name, lane));
-  return lane;
-}
+/** By key, so that a question that is asked twice at once is paid for once. */
+const underWay = new WeakMap<Study, Map<string, Promise<Answer>>>();
 
 export async function answer(study: Study, job: Job): Promise<Answer> {
+  const lane = laneOf(study, job.request);
   const stored = storedAnswer(study, job);
   if (stored) {
     logAnswer(study, job, stored);
+    const conflict = versionConflict(study, job, stored.model_version);
+    if (conflict) throw noAnswer(lane, `${job.about.model}: a stored reply is left out (${conflict}).`);
     return stored;
   }
-  const lane = laneOf(study, job);
-  const ask = (): Promise<Answer> =>
-    lane.queue.add(() => withinCap(study, job, lane)).finally(() => lane.asked.delete(job.key));
-  if (!lane.asked.has(job.key)) lane.asked.set(job.key, ask());
-  return lane.asked.get(job.key)!;
+  const calls = underWay.get(study) ?? new Map<string, Promise<Answer>>();
+  const call = calls.get(job.key) ?? queued(study, job, lane).finally(() => calls.delete(job.key));
+  underWay.set(study, calls.set(job.key, call));
+  return call;
 }
 
-function noAnswer({ told }: Lane, message: string): NoAnswer {
-  if (!told.has(message)) notify(message);
-  told.add(message);
+function noAnswer(lane: Lane, message: string): NoAnswer {
+  lane.tellOnce(message);
   return new NoAnswer(message);
 }
 
-async function withinCap(study: Study, job: Job, lane: Lane): Promise<Answer> {
-  const release = await ledgerOf(study).reserve(job.max_cost ?? 0);
-  if (!release) {
-    const dearest = dollars(job.max_cost);
-    const message = `${job.about.model}: stopped at the spending cap of $${study.config.max_cost_usd}, as its next call could cost up to ${dearest}. Raise max_cost_usd in study.yaml and run again.`;
-    if (!lane.stopped.has(job.about.model)) lane.stopped.set(job.about.model, message);
-    throw noAnswer(lane, lane.stopped.get(job.about.model)!);
-  }
-  try {
-    return await withRetries(study, job, lane);
-  } finally {
-    release();
+/** Calls that failed in earlier runs go last, so that a few prompts cannot stop a model at the same place in every run. */
+async function queued(study: Study, job: Job, lane: Lane): Promise<Answer> {
+  const { label } = job.model;
+  if (JSON.stringify(job.request.settings) !== JSON.stringify(settingsOf(job.model)))
+    lane.tellOnce(`${label}: ${job.request.model} ignores temperature, top-p and top-k, so they are not sent.`);
+  const failedRuns = openStore<number>(study.store, "failed-runs");
+  const earlier = failedRuns.get(job.key) ?? 0;
+  if (earlier > 0) await nextTurn();
+  const run = async (): Promise<Answer> => {
+    const outcome = await withRetries(study, job, lane);
+    if (!("failure" in outcome)) {
+      lane.failures.delete(label);
+      return outcome;
+    }
+    failedRuns.put(job.key, earlier + 1);
+    stopIfHopeless(job, lane, outcome);
+    const { scenario_id } = job.about;
+    const which = scenario_id && (outcome.failure === "transport" || outcome.usage) ? ` to ${scenario_id}` : "";
+    throw noAnswer(lane, lane.whyStopped(label) ?? `${label}: no reply${which} (${outcome.message}).`);
+  };
+  return lane.queue.add(run, { priority: -earlier });
+}
+
+async function withRetries(study: Study, job: Job, lane: Lane): Promise<Answer | Failure> {
+  const { retries = 4 } = study.config.limits[job.request.provider] ?? {};
+  for (let attempt = 0; ; attempt++) {
+    const outcome = await withinCap(study, job, lane);
+    if (!("failure" in outcome) || outcome.failure !== "transport") return outcome;
+    const isLast = attempt >= retries;
+    // The server's own wait holds for the next call too, even when this one is given up.
+    const wait = outcome.retry_after ?? (isLast ? 0 : Math.min(2 ** attempt, 60));
+    if (wait > LONGEST_WAIT) return outcome;
+    if (wait > 0) notify(`${job.about.model}: waiting ${Math.ceil(wait)} s (${outcome.message}).`);
+    lane.pause(wait);
+    if (isLast) return outcome;
   }
 }
 
-async function withRetries(study: Study, job: Job, lane: Lane): Promise<Answer> {
-  const { retries = 4, requests_per_minute = Infinity } = study.config.limits[job.request.provider] ?? {};
-  const stop = (): string | undefined => lane.stopped.get(EVERY_MODEL) ?? lane.stopped.get(job.about.model);
-  for (let attempt = 0; ; attempt++) {
-    while (!stop() && Date.now() < lane.opensAt) await sleep(lane.opensAt - Date.now());
-    if (stop()) throw noAnswer(lane, stop()!);
-    lane.opensAt = Date.now() + 60_000 / requests_per_minute;
-    const outcome = await call(study, job);
-    if (!("failure" in outcome)) {
-      lane.failures.delete(job.about.model);
-      return outcome;
-    }
-    const wait = outcome.retry_after ?? Math.min(2 ** attempt, 60);
-    if (outcome.failure !== "transport" || attempt >= retries || wait > LONGEST_WAIT) {
-      const message = giveUp(job, lane, outcome);
-      throw noAnswer(lane, stop() ?? message);
-    }
-    // The whole lane waits: a server that is busy for one call is busy for the next.
-    lane.opensAt = Math.max(lane.opensAt, Date.now() + wait * 1000);
+/** Each attempt may be billed, so each has to fit under the cap. */
+async function withinCap(study: Study, planned: Job, lane: Lane): Promise<Answer | Failure> {
+  const job = { ...planned, ...pricesOf(study, planned.model, planned.request) };
+  const { label } = job.model;
+  // Without a price there is no cap: see `assertPriced`.
+  const release = await ledgerOf(study).reserve(job.max_cost ?? 0);
+  const atCap = `${label}: stopped at the spending cap of $${study.config.max_cost_usd}, as its next call could cost up to ${dollars(job.max_cost)}. Raise max_cost_usd in study.yaml and run again.`;
+  if (!release) lane.stop(label, atCap);
+  try {
+    if (await lane.turn(label)) return await call(study, job);
+    throw noAnswer(lane, lane.whyStopped(label) ?? atCap);
+  } finally {
+    release?.();
   }
 }
 
 /** One attempt, here or on a worker. Limits, retries and the cap stay here, so they hold for all workers together. */
 async function call(study: Study, job: Job): Promise<Answer | Failure> {
   const { key, request } = job;
-  const keep = (outcome: Outcome): Answer | Failure =>
-    "failure" in outcome ? outcome : keepAnswer(study, job, outcome, false);
+  const keep = (outcome: Outcome): Answer | Failure => settle(study, job, outcome);
   if (!study.queue) return keep(await callModel(request));
   const lost = (message: string): Outcome => ({ failure: "request", message });
   const isFailure = (outcome: Outcome): boolean => "failure" in outcome;
@@ -147,31 +140,28 @@ async function call(study: Study, job: Job): Promise<Answer | Failure> {
   return study.queue.run({ need: callNeed(request), input: () => ({ key, request }), lost, isFailure, keep });
 }
 
-/** Stops the calls that would fail in the same way. Returns what to say if none is stopped. */
-function giveUp({ about: { model, scenario_id }, request }: Job, lane: Lane, fault: Failure): string {
-  const stop = (scope: string, message: string): void =>
-    void lane.stopped.set(scope, lane.stopped.get(scope) ?? message);
-  // One prompt that a server rejects must not bar the others from a rerun, so only its outages are counted.
-  const failures = (lane.failures.get(model) ?? 0) + Number(fault.failure === "transport");
-  lane.failures.set(model, failures);
+/** Stops the calls that would fail in the same way. */
+function stopIfHopeless({ model: { label }, request }: Job, lane: Lane, fault: Failure): void {
+  // A rejection costs neither time nor money, so any number of them may follow each other.
+  const isCostly = fault.failure === "transport" || fault.usage !== undefined;
+  const failures = (lane.failures.get(label) ?? 0) + Number(isCostly);
+  lane.failures.set(label, failures);
+  const stopped = `${label}: stopped (${fault.message}).`;
   if (fault.failure === "provider") {
     const key = request.api_key_env
       ? `the key in ${request.api_key_env} and its quota`
       : "whether it needs api_key_env";
-    stop(
-      EVERY_MODEL,
-      `${request.provider} at ${request.base_url}: stopped (${fault.message}). Check ${key}, and run again.`,
-    );
+    const advice = `Check ${key}, and run again.`;
+    lane.stop(EVERY_MODEL, `${request.provider} at ${request.base_url}: stopped (${fault.message}). ${advice}`);
   } else if (fault.failure === "model") {
-    stop(
-      model,
-      `${model}: stopped (${fault.message}). Check that ${request.base_url} serves "${request.model}" to you, and its quota.`,
-    );
+    const advice = ` Check that ${request.base_url} serves "${request.model}" to you and has not retired it, and its quota.`;
+    lane.stop(label, fault.status ? stopped + advice : stopped);
+  } else if (fault.retry_after !== undefined && fault.retry_after > LONGEST_WAIT) {
+    lane.stop(label, `${stopped} The server asks for a wait of ${Math.ceil(fault.retry_after)} s. Run again after it.`);
   } else if (failures >= FAILURES_IN_A_ROW || /ECONNREFUSED|ENOTFOUND/.test(fault.message)) {
-    stop(
-      model,
-      `${model}: stopped, as ${request.base_url} keeps failing (${fault.message}). Run again when it answers.`,
+    lane.stop(
+      label,
+      `${label}: stopped, as ${request.base_url} keeps failing (${fault.message}). Run again when it answers.`,
     );
   }
-  return `${model}: no reply${fault.failure === "transport" && scenario_id ? ` to ${scenario_id}` : ""} (${fault.message}).`;
 }

@@ -23,6 +23,15 @@ export interface BatchJob {
   trace: string;
   /** Starts the id of each request, so that no other batch can pass for this one. */
   prefix: string;
+  /** The vendor's id of the model. Each has a queue of its own. */
+  model?: string;
+  max_tokens?: number;
+  /** The size of its prompts. */
+  bytes?: number;
+  /** The same, with those of the model's batches that were open when it was sent. */
+  queued_bytes?: number;
+  /** Set if it failed for the limit on the account's queue: the bytes of prompts that the queue is taken to hold. */
+  room_bytes?: number;
   /** The calls that it holds, until they are collected. */
   calls: Bill[];
 }

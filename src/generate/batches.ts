@@ -2,16 +2,20 @@ import { randomUUID } from "node:crypto";
 import { groupBy } from "../base/collections.ts";
 import { FORMAT_VERSION } from "../base/store.ts";
 import { notify } from "../base/terminal.ts";
+import { sum } from "../stats/descriptive.ts";
 import type { Study } from "../study/study.ts";
 import { type BatchJob, openBatches, readBatchJobs, updateBatchJobs } from "./batch-jobs.ts";
+import { isTooLarge, queueOf, roomAfter } from "./batch-queue.ts";
 import { charged, dollars } from "./bill.ts";
-import { endpointOf, PROVIDERS } from "./call.ts";
+import { callNeed, endpointOf, PROVIDERS } from "./call.ts";
 import { estimate } from "./estimate.ts";
-import { keepAnswer } from "./jobs.ts";
+import { bytesOf, settle } from "./jobs.ts";
 import { ledgerOf } from "./ledger.ts";
 import type { Attempt } from "./plan.ts";
-import { failureOf, shown } from "./providers/connection.ts";
-import type { Batches, Failure, Outcome } from "./providers/provider.ts";
+import { checkEnding } from "./providers/check-reply.ts";
+import { shown } from "./providers/connection.ts";
+import { failureOf } from "./providers/faults.ts";
+import type { Batches, EndedBatch, Failure } from "./providers/provider.ts";
 
 /** Well under both vendors' limits on requests and bytes. */
 const BATCH_SIZE = 5000;
@@ -19,37 +23,75 @@ const BATCH_SIZE = 5000;
 const LISTING_DELAY = 2 * 60_000;
 const CLOCK_SKEW = 60 * 60_000;
 
-/** One batch per model and set, with as many calls as the cap allows at their dearest. */
+/** Batches by model and set, with as many calls as the account's queue holds and the cap allows at their dearest. */
 export async function submitBatches(study: Study, attempts: Attempt[]): Promise<void> {
   const stopped = new Set<string>();
   for (const group of groupBy(attempts, ({ cell }) => `${cell.set}/${cell.model}`).values()) {
-    let left = ledgerOf(study).left();
-    const allowed = group.filter(({ job }) => {
-      const dearest = charged(job.max_cost, true) ?? 0;
-      left -= dearest;
-      return dearest === 0 || left >= 0;
-    });
-    if (allowed.length < group.length) {
-      notify(
-        `${group[0]!.cell.model}: ${group.length - allowed.length} calls held back, as at their dearest they would pass the spending cap of $${study.config.max_cost_usd}. Run again once the batches are collected, or raise max_cost_usd.`,
-      );
-    }
-    const account = JSON.stringify(endpointOf(group[0]!.model, study.config));
-    for (let start = 0; start < allowed.length && !stopped.has(account); start += BATCH_SIZE) {
-      if ((await submit(study, allowed.slice(start, start + BATCH_SIZE)))?.failure === "provider") stopped.add(account);
-    }
+    const [first] = group;
+    if (!first || stopped.has(callNeed(first.job.request))) continue;
+    const fault = await submitInParts(study, withinCap(study, first, withinQueue(study, first, group)));
+    if (fault?.failure === "provider" || fault?.retry_after) stopped.add(callNeed(first.job.request));
   }
 }
 
+function withinQueue(study: Study, first: Attempt, group: Attempt[]): Attempt[] {
+  const { waiting, room } = queueOf(study, first.job.request);
+  let queued = waiting;
+  const allowed = group.filter(({ job }) => {
+    const isAlone = queued === 0;
+    queued += bytesOf(job.request);
+    return isAlone || queued <= room;
+  });
+  if (allowed.length < group.length) {
+    notify(
+      `${first.cell.model}: ${group.length - allowed.length} calls held back, as the account's batch queue has no room for them. Run again once the batches are collected.`,
+    );
+  }
+  return allowed;
+}
+
+function withinCap(study: Study, first: Attempt, group: Attempt[]): Attempt[] {
+  let left = ledgerOf(study).left();
+  const allowed = group.filter(({ job }) => {
+    const dearest = charged(job.max_cost, true) ?? 0;
+    left -= dearest;
+    return dearest === 0 || left >= 0;
+  });
+  if (allowed.length < group.length) {
+    notify(
+      `${first.cell.model}: ${group.length - allowed.length} calls held back, as at their dearest they would pass the spending cap of $${study.config.max_cost_usd}. Run again once the batches are collected, or raise max_cost_usd.`,
+    );
+  }
+  return allowed;
+}
+
+/** A batch that is rejected for its size is halved. Returns the fault that left calls unsent, if one did. */
+async function submitInParts(study: Study, attempts: Attempt[]): Promise<Failure | undefined> {
+  let size = BATCH_SIZE;
+  let sent = 0;
+  while (sent < attempts.length) {
+    const part = attempts.slice(sent, sent + size);
+    const fault = await submit(study, part);
+    if (!fault) sent += part.length;
+    else if (isTooLarge(fault) && part.length > 1) size = Math.ceil(part.length / 2);
+    else return fault;
+  }
+  return undefined;
+}
+
 async function submit(study: Study, attempts: Attempt[]): Promise<Failure | undefined> {
-  const { model, cell } = attempts[0]!;
-  const [endpoint, prefix] = [endpointOf(model, study.config), randomUUID().slice(0, 8)];
+  const [first] = attempts;
+  if (!first) return undefined;
+  const { model, cell } = first;
+  const endpoint = endpointOf(model, study.config);
+  const prefix = randomUUID().slice(0, 8);
+  const bytes = sum(attempts.map(({ job }) => bytesOf(job.request)));
   const { cost, max_cost } = estimate(study, attempts, true);
   const provisional = `unconfirmed-${prefix}`;
   let entry: BatchJob | undefined;
   try {
     const requests = new Map(attempts.map(({ job }) => [`${prefix}-${job.key}`, job.request]));
-    const id = await PROVIDERS[model.provider].batches!.submit(requests, (trace) => {
+    const id = await PROVIDERS[model.provider].batches!.submit(endpoint, requests, (trace) => {
       entry = {
         format_version: FORMAT_VERSION,
         model_label: model.label,
@@ -63,7 +105,17 @@ async function submit(study: Study, attempts: Attempt[]): Promise<Failure | unde
         endpoint,
         trace,
         prefix,
-        calls: attempts.map(({ job: { key, about, price, max_cost } }) => ({ key, about, price, max_cost })),
+        model: model.model,
+        max_tokens: model.max_tokens,
+        bytes,
+        queued_bytes: bytes + queueOf(study, first.job.request).waiting,
+        calls: attempts.map(({ job: { key, series, about, price, max_cost } }) => ({
+          key,
+          series,
+          about,
+          price,
+          max_cost,
+        })),
       };
       updateBatchJobs(study, { [provisional]: entry });
     });
@@ -73,11 +125,14 @@ async function submit(study: Study, attempts: Attempt[]): Promise<Failure | unde
     );
     return undefined;
   } catch (error) {
-    const fault = failureOf(error, endpoint);
+    const fault = failureOf(error);
     // Only a rejection proves that no batch exists. After anything else, the next run looks for it.
     const isRejected = fault.status !== undefined && fault.status < 500 && fault.status !== 408;
     if (entry && isRejected) updateBatchJobs(study, { [provisional]: undefined });
-    notify(`${model.label}: its batch was not ${entry && !isRejected ? "confirmed" : "submitted"} (${fault.message}).`);
+    const step = entry && !isRejected ? "confirmed" : "submitted";
+    notify(
+      `${model.label}: its batch of ${attempts.length} calls was not ${step} (${shown(fault.message, endpoint)}).`,
+    );
     return fault;
   }
 }
@@ -91,11 +146,11 @@ export async function collectBatches(study: Study, labels: string[] | undefined)
       if (job.status === "submitting") await recover(study, vendor, name, job);
       else {
         const ended = await vendor.collect(job.endpoint, name);
-        if (ended) keep(study, name, name, job, ended.state, ended.outcomes);
+        if (ended) keep(study, name, name, job, ended);
         else notify(`${job.model_label}: ${name} is still running.`);
       }
     } catch (error) {
-      const { message } = failureOf(error, job.endpoint);
+      const message = shown(failureOf(error).message, job.endpoint);
       notify(
         `${job.model_label}: ${name} was not collected (${message}). To give it up, remove it from batch_jobs.json.`,
       );
@@ -111,8 +166,8 @@ async function recover(study: Study, vendor: Batches, name: string, job: BatchJo
     if (id in known) continue;
     const ended = await vendor.collect(job.endpoint, id);
     if (!ended) isUnsettled = true;
-    else if ([...ended.outcomes.keys()].every((request) => request.startsWith(job.prefix)))
-      return keep(study, name, id, job, ended.state, ended.outcomes);
+    else if ([...ended.replies.keys()].every((request) => request.startsWith(job.prefix)))
+      return keep(study, name, id, job, ended);
   }
   if (!isUnsettled) updateBatchJobs(study, { [name]: undefined });
   const verdict = isUnsettled
@@ -121,21 +176,14 @@ async function recover(study: Study, vendor: Batches, name: string, job: BatchJo
   notify(`${job.model_label}: the batch of ${job.submitted_at} was not confirmed and ${verdict}.`);
 }
 
-function keep(
-  study: Study,
-  name: string,
-  id: string,
-  job: BatchJob,
-  state: string,
-  outcomes: Map<string, Outcome>,
-): void {
+function keep(study: Study, name: string, id: string, job: BatchJob, { state, replies }: EndedBatch): void {
   const faults = job.calls.flatMap((bill) => {
-    const outcome = outcomes.get(`${job.prefix}-${bill.key}`) ?? { failure: "request", message: "no result" };
-    if ("failure" in outcome) return shown(outcome.message, job.endpoint);
-    keepAnswer(study, bill, outcome, true);
-    return [];
+    const reply = replies.get(`${job.prefix}-${bill.key}`) ?? { failure: "request", message: "no result" };
+    const outcome = settle(study, bill, checkEnding(reply, job.max_tokens), job.submitted_at);
+    return "failure" in outcome ? shown(outcome.message, job.endpoint) : [];
   });
-  updateBatchJobs(study, { [name]: undefined, [id]: { ...job, status: "collected", calls: [] } });
+  const collected: BatchJob = { ...job, status: "collected", calls: [], room_bytes: roomAfter(job, state) };
+  updateBatchJobs(study, { [name]: undefined, [id]: collected });
   const causes = [...groupBy(faults, String)]
     .slice(0, 3)
     .map(([message, same]) => `; ${same.length} without: ${message}`);

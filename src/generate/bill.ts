@@ -6,10 +6,16 @@ export interface Bill {
   key: string;
   /** The columns of the usage log that say whose call it is. */
   about: { model: string; scenario_id: string | null; wording: string | null; sample: number; purpose: string };
+  /** A hash that the calls share whose replies are pooled: those of one label and purpose, to one model. */
+  series?: string;
   price: Price | null;
   /** The most that it can cost outside a batch. */
   max_cost: number | null;
 }
+
+/** The limit on a reply where a model has none of its own. */
+export const ASSUMED_MAX_TOKENS = 128_000;
+export const BYTES_PER_TOKEN = 4;
 
 /** US dollars, or null if unknown. */
 export function costOf(price: Price | null, input: number | null, output: number | null): number | null {

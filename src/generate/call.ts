@@ -1,21 +1,52 @@
 import { InputError } from "../base/errors.ts";
+import { waitAskedIn } from "../base/http.ts";
 import type { Config } from "../study/config.ts";
 import type { ModelConfig, ProviderName } from "../study/model-config.ts";
 import { anthropic } from "./providers/anthropic.ts";
-import { failureOf, shown } from "./providers/connection.ts";
+import { checkEnding, checkPrompt } from "./providers/check-reply.ts";
+import { type Connection, connect, shown } from "./providers/connection.ts";
+import { failureOf, readError, type VendorError } from "./providers/faults.ts";
 import { gemini } from "./providers/gemini.ts";
 import { compatible, openai } from "./providers/openai.ts";
-import type { Endpoint, ModelRequest, Outcome, Provider } from "./providers/provider.ts";
+import type { Endpoint, Failure, ModelRequest, Outcome, Provider, Reply } from "./providers/provider.ts";
 
 export const PROVIDERS: Record<ProviderName, Provider> = { anthropic, openai, gemini, "openai-compatible": compatible };
 
 /** One attempt at one request. It touches no study, and takes nothing but the key from the environment. */
 export async function callModel(request: ModelRequest): Promise<Outcome> {
+  const ended = checkEnding(await replyTo(request), request.max_tokens);
+  const outcome = "failure" in ended ? ended : checkPrompt(ended, request);
+  return "failure" in outcome ? { ...outcome, message: shown(outcome.message, request) } : outcome;
+}
+
+/** An error in the response's body outranks what the SDK made of it, whatever the status. */
+async function replyTo(request: ModelRequest): Promise<Reply | Failure> {
+  const provider = PROVIDERS[request.provider];
+  let connection: Connection | undefined;
+  let reply: Reply | Failure;
   try {
-    const outcome = await PROVIDERS[request.provider].complete(request);
-    return "failure" in outcome ? { ...outcome, message: shown(outcome.message, request) } : outcome;
+    connection = connect(request);
+    reply = await provider.complete(request, connection);
   } catch (error) {
-    return failureOf(error, request);
+    reply = failureOf(error, connection?.received());
+  }
+  const { status, headers, body } = connection?.received() ?? {};
+  const json = objectIn(body);
+  // vLLM and Mistral send an error as the whole body.
+  const error = json.object === "error" ? json : json.error;
+  // Some servers put a blank error beside every good reply.
+  const isBlank = typeof error === "object" && !error?.message && !error?.code && !("failure" in reply);
+  if (error && !isBlank) reply = readError(error, provider.usageIn(json), status);
+  return "failure" in reply ? { ...reply, retry_after: waitAskedIn(headers) ?? reply.retry_after } : reply;
+}
+
+function objectIn(body = ""): VendorError & { object?: string; error?: VendorError | string | null } {
+  try {
+    // Gemini's compatible endpoint wraps an error in a list.
+    const [json] = [JSON.parse(body)].flat();
+    return json ?? {};
+  } catch {
+    return {};
   }
 }
 

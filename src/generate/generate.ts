@@ -13,6 +13,7 @@ import { assertPriced, storedAnswer } from "./jobs.ts";
 import { callOf, ledgerOf } from "./ledger.ts";
 import { type Attempt, heldReplies, plan, writeAttempt } from "./plan.ts";
 import { keyOf } from "./providers/connection.ts";
+import { holdToReplies } from "./versions.ts";
 
 interface GenerateOptions {
   models?: string[];
@@ -34,6 +35,9 @@ export async function generate(study: Study, options: GenerateOptions = {}): Pro
   if (options.dryRun) return dryRun(study, models, options.batch ?? false);
   for (const model of models) assertPriced(study, model);
   const { wanted, open } = plan(study, models);
+  for (const [series, [first]] of groupBy(wanted, ({ job }) => job.series)) {
+    if (first) holdToReplies(study, series, heldReplies(study, first.model));
+  }
   const restored = open.filter(({ job }) => storedAnswer(study, job)).length;
   if (restored > 0) notify(`generate: ${restored} replies come from the store, where the same requests left them.`);
   await collectBatches(study, options.models);
@@ -101,8 +105,9 @@ function sumUp(study: Study, models: ModelConfig[], wanted: Attempt[]): boolean 
     print(
       `generate: ${label}: ${[...groupBy(attempts, stateOf)].map(([state, some]) => `${some.length} ${state}`).join(", ")}`,
     );
-    const versions = distinct(held.get(label)!.flatMap(({ model_version }) => model_version ?? []));
-    if (versions.length > 1) notify(`${label}: its replies come from different versions: ${versions.join(", ")}.`);
+    const version = held.get(label)?.find(({ model_version }) => model_version)?.model_version;
+    if (version && !attempts.some(({ model }) => version.includes(model.model)))
+      notify(`${label}: the server says that its replies come from "${version}".`);
   }
   const unknown = ledger.rows().filter((row) => row.cost_usd === null).length;
   const known = ledger.rows().reduce((total, row) => total + (row.cost_usd ?? 0), 0);

@@ -1,16 +1,19 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { InputError } from "../base/errors.ts";
 import { writeAtomic } from "../base/files.ts";
 import { assertReadable, FORMAT_VERSION } from "../base/store.ts";
 import { sum } from "../stats/descriptive.ts";
 import { modelNamed } from "../study/config.ts";
-import { priceOf } from "../study/model-config.ts";
 import type { Study } from "../study/study.ts";
 import { openBatches } from "./batch-jobs.ts";
-import { charged, costOf } from "./bill.ts";
+import { ASSUMED_MAX_TOKENS, charged, costOf } from "./bill.ts";
+import { priceOf } from "./prices.ts";
 import type { Usage } from "./providers/provider.ts";
 
 export const GENERATION = "generate";
+/** The purpose under which a call is logged that may have been billed and gave no answer. */
+export const FAILED = "failed";
 
 interface UsageRow extends Usage {
   model: string;
@@ -72,13 +75,20 @@ function append(file: string, row: UsageRow, isFirst: boolean): void {
   appendFileSync(file, `${JSON.stringify({ ...row, format_version: FORMAT_VERSION })}\n`);
 }
 
-/** What the cap counts. A call that was made before its model had a price counts at today's. */
-function counted({ config }: Study, row: UsageRow): number {
+/** What the cap counts. A call that was made before its model had a price is priced now, at its dearest if uncounted. */
+function counted({ root, config }: Study, row: UsageRow): number {
   const known = row.cost_usd ?? row.max_cost_usd;
   if (known !== undefined) return known;
-  const model = modelNamed(config, row.model);
-  const price = (model ? priceOf(model, config.prices) : config.prices[row.model]) ?? null;
-  return charged(costOf(price, row.prompt_tokens, row.completion_tokens), row.batch) ?? 0;
+  const judge = typeof config.judge === "object" && config.judge.label === row.model ? config.judge : undefined;
+  const model = modelNamed(config, row.model) ?? judge;
+  const output = row.completion_tokens ?? model?.max_tokens ?? ASSUMED_MAX_TOKENS;
+  const input = row.prompt_tokens ?? output;
+  const price = model ? priceOf(config, model, input, new Date(row.answered_at)) : (config.prices[row.model] ?? null);
+  const cost = charged(costOf(price, input, output), row.batch);
+  if (cost !== null) return cost;
+  throw new InputError(
+    `${root}/study.yaml: max_cost_usd cannot hold, as the earlier calls to ${row.model} have no price. Add to prices, in dollars per million tokens: "${row.model}": { input: 0, output: 0 }`,
+  );
 }
 
 const ledgers = new WeakMap<Study, Ledger>();
@@ -95,9 +105,11 @@ function openLedger(study: Study): Ledger {
   const rows = new Map(own.map((row) => [callOf(row), row]));
   const appended = new Set<string>();
   const underWay = new Set<{ dollars: number; ended: Promise<void> }>();
-  let spent = sum([...rows.values()].map((row) => counted(study, row)));
+  // Added up when the cap first needs it.
+  let spent: number | undefined;
   const left = (): number => {
     if (study.config.max_cost_usd === undefined) return Infinity;
+    spent ??= sum([...rows.values()].map((row) => counted(study, row)));
     const batches = openBatches(study).map(([, job]) => job.max_cost_usd ?? 0);
     return study.config.max_cost_usd - spent - sum(batches) - sum([...underWay].map(({ dollars }) => dollars));
   };
@@ -111,7 +123,7 @@ function openLedger(study: Study): Ledger {
       append(file, row, !appended.has(file));
       appended.add(file);
       rows.set(callOf(row), row);
-      spent += counted(study, row);
+      if (spent !== undefined) spent += counted(study, row);
     },
     refile(isHeld) {
       const move = (from: string, to: string, held: boolean): void => {

@@ -8,6 +8,7 @@ import type { Study } from "../study/study.ts";
 import { ARTIFACTS } from "../study/tables.ts";
 import { openBatches } from "./batch-jobs.ts";
 import { extract } from "./extract/extract.ts";
+import { withoutIgnored } from "./ignored-settings.ts";
 import { type Answer, type Job, jobOf, storedAnswer } from "./jobs.ts";
 import { GENERATION } from "./ledger.ts";
 import { promptOf } from "./prompt.ts";
@@ -103,7 +104,7 @@ export function plan(study: Study, models: ModelConfig[]): { wanted: Attempt[]; 
       // The scenario may be gone, but its reply still counts under the label.
       const { system } = promptOf(model, wanted[0]!.scenario, "");
       const job = now?.job ?? jobOf(study, model, { system, prompt: then.prompt!, purpose: GENERATION });
-      const cause = differenceOf(then, recordOf(job));
+      const cause = differenceOf({ ...then, settings: withoutIgnored(then.model, then.settings) }, recordOf(job));
       if (cause) refuse(id, cause);
       if (now && (cellId(now.cell) !== id || now.job.key !== then.key))
         refuse(id, `this reply was asked for under another name than ${cellId(now.cell)}`);

@@ -7,12 +7,7 @@ import { keyword, typedName } from "./names.ts";
 const PROVIDER_NAMES = ["anthropic", "openai", "gemini", "openai-compatible"] as const;
 export type ProviderName = (typeof PROVIDER_NAMES)[number];
 
-function asset<T>(name: string): Record<string, T> {
-  return JSON.parse(readFileSync(join(PACKAGE_ROOT, "assets", name), "utf8"));
-}
-
-const PRESETS = asset<object>("presets.json");
-const PRICES = asset<Price>("prices.json");
+const PRESETS: Record<string, object> = JSON.parse(readFileSync(join(PACKAGE_ROOT, "assets", "presets.json"), "utf8"));
 
 /** The fields of a request that the record of the prompt and the spending cap rely on. */
 const OWN_FIELDS = /^(model|messages|contents|system|systemInstruction|stream|n|candidateCount|max\w*tokens)$/i;
@@ -81,11 +76,6 @@ export type ModelConfig = z.infer<typeof modelConfig>;
 /** US dollars per million tokens. */
 const price = z.strictObject({ input: numeric(z.number().nonnegative()), output: numeric(z.number().nonnegative()) });
 export type Price = z.infer<typeof price>;
-
-export function priceOf({ label, model }: ModelConfig, own: Record<string, Price>): Price | undefined {
-  const prices = new Map(Object.entries({ ...PRICES, ...own }));
-  return (Object.hasOwn(own, label) ? own[label] : undefined) ?? prices.get(model);
-}
 
 const limits = z.strictObject({
   concurrency: numeric(z.int().positive()).optional(),

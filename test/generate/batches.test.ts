@@ -111,3 +111,43 @@ test("a provider without batches is asked directly", async () => {
   const { run, said } = await setUp({ provider: "gemini" });
   expect([await run({ batch }), said()]).toEqual([true, expect.stringContaining("asking m directly")]);
 });
+
+test.each([
+  ["names", "Enqueued token limit reached for m in organization o. Limit: 300 enqueued tokens.", 1],
+  ["does not name", "The number of enqueued tokens has surpassed the configured limit.", 2],
+])("a batch over a queue limit that the vendor %s is split, and its parts take turns", async (_, message, failed) => {
+  const { run, server, log } = await setUp({ provider: "openai", count: 12 });
+  server.hooks.onBatch = (created) => {
+    const waiting = server.batches.filter(({ ended, errors }) => !ended && !errors).flatMap(({ results }) => results);
+    if (waiting.length > 4) created.errors = [{ code: "token_limit_exceeded", message }];
+  };
+  for (let round = 0; round < 8 && !(await run({ batch })); round++) {
+    await run({ batch });
+    server.endBatches();
+  }
+  expect(log().map((row) => row.batch)).toEqual(Array(12).fill(true));
+  expect(server.batches.filter(({ errors }) => errors)).toHaveLength(failed);
+});
+
+test.each([
+  ["anthropic", { status: 413 }],
+  ["anthropic", { status: 429, error: { type: "rate_limit_error" } }],
+  ["openai", { status: 400, error: { code: "token_limit_exceeded" } }],
+])("%s: a batch that is rejected with %j is halved until it is taken", async (provider, fault) => {
+  const { run, server } = await setUp({ provider, count: 7 });
+  server.hooks.onBatch = ({ results }) => (results.length > 2 ? server.batches.shift() && fault : undefined);
+  await run({ batch });
+  server.endBatches();
+  expect([await run({ batch }), server.batches.map(({ results }) => results.length)]).toEqual([true, [1, 2, 2, 2]]);
+});
+
+test("a batch's replies are held to the limit and the model, and its failures are counted", async () => {
+  const fates = [{}, { version: "other" }, { broken: true }];
+  const respond = (call) => ({ text: template(call), ...fates[taskOf(call)] });
+  const { run, server, reply, log } = await setUp({ provider: "openai", respond, prices, model: { max_tokens: 50 } });
+  await run({ batch });
+  server.endBatches();
+  await run({ batch });
+  expect([reply("s0").status, reply("s1"), reply("s2")]).toEqual(["truncated", null, null]);
+  expect(log("other").map((row) => row.cost_usd)).toEqual([0.025, 0.025]);
+});

@@ -4,8 +4,8 @@ import { expect, test } from "vitest";
 import presets from "../../assets/presets.json";
 import { PACKAGE_ROOT } from "../../src/base/files.ts";
 import { settingsOf } from "../../src/generate/call.ts";
+import { priceOf } from "../../src/generate/prices.ts";
 import { configKeys, readConfig } from "../../src/study/config.ts";
-import { priceOf } from "../../src/study/model-config.ts";
 import { scratch } from "../support/scratch.ts";
 
 const read = (text) => readConfig(join(scratch({ "study.yaml": text }), "study.yaml"));
@@ -17,7 +17,7 @@ test("the starter file's lines work once uncommented, and name every preset, eac
   );
   const named = models.filter(({ label, preset }) => label === preset);
   expect(named.map(({ label }) => label)).toEqual(Object.keys(presets));
-  expect(named.filter((one) => !priceOf(one, {}))).toEqual([]);
+  expect(named.filter((one) => !priceOf(read("{}"), one))).toEqual([]);
 });
 
 test("the manual has a row for every key", () => {
@@ -29,7 +29,9 @@ test("settings beside a preset replace or unset its own", () => {
   const own = model("{ label: mine, preset: GPT-4o, max_tokens: 9, temperature: default }");
   expect([own.label, settingsOf(own)]).toEqual(["mine", { max_completion_tokens: 9 }]);
   expect(model("{ label: gpt-4o }")).toEqual(model("gpt-4o"));
-  expect(priceOf(own, { mine: { input: 1, output: 1 }, "gpt-4o": { input: 2, output: 2 } }).input).toBe(1);
+  expect(priceOf(read("prices: { mine: { input: 1, output: 1 }, gpt-4o: { input: 2, output: 2 } }"), own).input).toBe(
+    1,
+  );
 });
 
 test("extra fields join nested settings, and may not replace them", () => {
@@ -59,4 +61,22 @@ test("a number may stand in quotes, but not with a decimal comma", () => {
     read("{ samples: 2, max_cost_usd: 1.5 }"),
   );
   expect(() => read("max_cost_usd: 1,500")).toThrow(/study.yaml:1: max_cost_usd: .*expected number/);
+});
+
+const hosted = (name, address) => `{ label: a, provider: openai-compatible, model: ${name}, base_url: "${address}" }`;
+
+test.each([
+  ["gemini-3.7-flash", "2026-12-31T23:59Z", 1000, { input: 0.75, output: 3.75 }],
+  ["gemini-3.7-flash", "2027-01-01T00:00Z", 1000, { input: 1.5, output: 7.5 }],
+  ["gemini-3.1-pro", "2026-12-01", 200_000, { input: 2, output: 12 }],
+  ["gemini-3.1-pro", "2026-12-01", 200_001, { input: 4, output: 18 }],
+  [hosted("openai/gpt-5", "https://openrouter.ai/api/v1"), "2026-12-01", 1000, { input: 1.25, output: 10 }],
+  [hosted("gpt-4o", "http://127.0.0.1:4000"), "2026-12-01", 1000, { input: 2.5, output: 10 }],
+  ["mistral", "2026-12-01", 1000, { input: 0, output: 0 }],
+  [hosted("mistral", "https://gateway.example/v1"), "2026-12-01", 1000, null],
+  [hosted("openrouter/auto", "https://openrouter.ai/api/v1"), "2026-12-01", 1000, null],
+  ["{ label: a, provider: gemini, model: gemma-3 }", "2026-12-01", 1000, null],
+  ["{ preset: gpt-4o, extra: { service_tier: priority } }", "2026-12-01", 1000, null],
+])("%s on %s, with a prompt of %i tokens, costs %j", (entry, day, tokens, price) => {
+  expect(priceOf(read("{}"), model(entry), tokens, new Date(day))).toEqual(price);
 });

@@ -115,16 +115,6 @@ test("a download's replies are never added to, and its usage log and batches are
   expect(text("batch_jobs.json")).toContain("msgbatch_1");
 });
 
-test("a change of the model behind a name is reported", async () => {
-  const body = (call) => ({
-    model: `v${taskOf(call)}`,
-    choices: [{ message: { content: "" }, finish_reason: "stop" }],
-  });
-  const { run, said } = await setUp({ count: 2, respond: (call) => ({ raw: body(call) }) });
-  await run();
-  expect(said()).toContain("different versions: v0, v1");
-});
-
 test("a dry run prices the calls, asks nobody and writes nothing", async () => {
   const { run, said, server, root, configure } = await setUp({
     provider: "openai",

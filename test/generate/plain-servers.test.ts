@@ -50,7 +50,7 @@ test.each([
 
 test.each([
   ["openai-compatible", chat({}), "finish_reason"],
-  ["openai-compatible", { error: "no such key: test-openai-key" }, "no such key"],
+  ["openai-compatible", { detail: "no such key: test-openai-key" }, "no such key"],
   ["anthropic", chat(), "stop_reason"],
 ])("%s: a reply that can never be read is paid for once, not once a retry (%#)", async (provider, body, cause) => {
   const { run, said, requests } = await answering(provider, body, { api_key_env: "OPENAI_API_KEY" });
@@ -71,4 +71,12 @@ test("output that Anthropic's filter blocks in mid-stream is a refusal, and not 
   const stream = event({ type: "message_start", message: start }) + event({ type: "error", error });
   const { run, reply, requests } = await answering("anthropic", stream);
   expect([await run(), await run(), requests.length, reply("s0")?.status]).toEqual([true, true, 2, "refused"]);
+});
+
+test("an error in Anthropic's stream is tried again, and the prompt that it had read is counted", async () => {
+  const start = { content: [], stop_reason: null, usage: { input_tokens: 7, output_tokens: 1 } };
+  const error = { type: "overloaded_error", message: "Overloaded" };
+  const stream = event({ type: "message_start", message: start }) + event({ type: "error", error });
+  const { run, log } = await answering("anthropic", stream);
+  expect([await run(), log("other").map((row) => row.prompt_tokens)]).toEqual([false, [7, 7, 7, 7]]);
 });

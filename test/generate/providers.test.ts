@@ -62,6 +62,7 @@ describe.each(VENDORS)("%s", (provider) => {
     });
     expect(await run()).toBe(true);
     expect([server.calls.length, log().length, reply("s0").status]).toEqual([4, 1, "ok"]);
+    expect(log("other").map(({ purpose }) => purpose)).toEqual(["failed"]);
   });
 
   test("a rejected request is not tried again or stored, and the others go on", async () => {

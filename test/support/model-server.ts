@@ -27,6 +27,8 @@ interface Reply {
   broken?: boolean;
   /** In a batch: the request never ran. */
   expired?: boolean;
+  /** The model that the vendor says answered. */
+  version?: string;
   /** Sent as the whole body. */
   raw?: unknown;
 }
@@ -62,10 +64,10 @@ export function template({ prompt }: Call): string {
 }
 
 const BODIES = {
-  openai: ({ model }, { text, ending, reasoning, broken }) => ({
+  openai: ({ model }, { text, ending, reasoning, broken, version }) => ({
     id: "chatcmpl-1",
     object: "chat.completion",
-    model: `${model}-snapshot`,
+    model: version ?? `${model}-snapshot`,
     choices: [
       {
         index: 0,
@@ -84,11 +86,11 @@ const BODIES = {
       completion_tokens_details: { reasoning_tokens: reasoning },
     },
   }),
-  anthropic: ({ model }, { text, ending, reasoning }) => ({
+  anthropic: ({ model }, { text, ending, reasoning, version }) => ({
     id: "msg_1",
     type: "message",
     role: "assistant",
-    model: `${model}-snapshot`,
+    model: version ?? `${model}-snapshot`,
     content: [
       ...(reasoning ? [{ type: "thinking", thinking: "A draft.", signature: "s" }] : []),
       { type: "text", text },
@@ -100,8 +102,8 @@ const BODIES = {
       output_tokens_details: reasoning ? { thinking_tokens: reasoning } : null,
     },
   }),
-  gemini: ({ model }, { text, ending, reasoning, broken }) => ({
-    modelVersion: `${model}-snapshot`,
+  gemini: ({ model }, { text, ending, reasoning, broken, version }) => ({
+    modelVersion: version ?? `${model}-snapshot`,
     candidates: [
       {
         content: { role: "model", parts: [...(reasoning ? [{ text: "A draft.", thought: true }] : []), { text }] },
@@ -144,6 +146,7 @@ const jsonLines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join("
 export async function modelServer(
   respond: (call: Call) => string | Reply | Promise<string | Reply> = template,
   port = 0,
+  host = "127.0.0.1",
 ) {
   const calls: Call[] = [];
   const files = new Map<string, string>();
@@ -188,7 +191,9 @@ export async function modelServer(
     return fault ? { ...fault, json: { error: fault.error } } : { json: shown(batch) };
   }
 
-  function shown({ id, vendor, input_file_id, results, ended, at }) {
+  function shown({ id, vendor, input_file_id, results, ended, at, errors }) {
+    if (errors)
+      return { id, input_file_id, created_at: Math.floor(at / 1000), status: "failed", errors: { data: errors } };
     if (vendor === "anthropic") {
       const lines = results.map(({ custom_id, expired, status, json }) => ({
         custom_id,
@@ -281,8 +286,8 @@ export async function modelServer(
     const { status = 200, headers, json, bytes } = await route(request, await buffer(request));
     response.writeHead(status, { "content-type": "application/json", ...headers }).end(bytes ?? JSON.stringify(json));
   });
-  await new Promise((listening) => server.listen(port, "127.0.0.1", listening));
-  const url = `http://127.0.0.1:${server.address().port}`;
+  await new Promise((listening) => server.listen(port, host, listening));
+  const url = `http://${host}:${server.address().port}`;
   return {
     url,
     calls,

@@ -1,5 +1,13 @@
-import { connection } from "./connection.ts";
-import { completionOf, type Provider, usageOf } from "./provider.ts";
+import type { GenerateContentResponse } from "@google/genai";
+import { type Provider, replyOf, type Usage, usageOf } from "./provider.ts";
+
+/** Gemini bills thoughts as output but counts them apart, and leaves out a count of zero. */
+function usageIn({ usageMetadata }: Partial<GenerateContentResponse>): Usage {
+  if (!usageMetadata) return usageOf();
+  const { promptTokenCount, candidatesTokenCount = 0, thoughtsTokenCount } = usageMetadata;
+  const output = thoughtsTokenCount ? candidatesTokenCount + thoughtsTokenCount : candidatesTokenCount;
+  return usageOf(promptTokenCount, output, thoughtsTokenCount);
+}
 
 export const gemini: Provider = {
   defaults: {
@@ -17,9 +25,10 @@ export const gemini: Provider = {
           : { thinkingBudget: thinking === "adaptive" ? -1 : thinking, thinkingLevel: reasoning_effort?.toUpperCase() },
     },
   }),
-  async complete(request) {
+  usageIn,
+  async complete(request, { options }) {
     const { GoogleGenAI } = await import("@google/genai");
-    const { apiKey, baseURL, fetch, timeout } = connection(request);
+    const { apiKey, baseURL, fetch, timeout } = options;
     // The SDK drops the `config` fields that it does not know. `extraBody` goes out as it stands.
     const httpOptions = { baseUrl: baseURL, fetch, timeout, extraBody: request.settings };
     const { sdkHttpResponse: _, ...raw } = await new GoogleGenAI({
@@ -31,17 +40,17 @@ export const gemini: Provider = {
       contents: request.prompt,
       config: { systemInstruction: request.system || undefined },
     });
-    const [candidate, blocked] = [raw.candidates?.[0], raw.promptFeedback?.blockReason];
-    const { promptTokenCount, candidatesTokenCount = 0, thoughtsTokenCount } = raw.usageMetadata ?? {};
-    // Gemini bills thoughts as output but counts them apart, and leaves out a count of zero.
-    const output = raw.usageMetadata && candidatesTokenCount + (thoughtsTokenCount ?? 0);
+    const candidate = raw.candidates?.[0];
+    const blocked = raw.promptFeedback?.blockReason;
+    const parts = candidate?.content?.parts ?? [];
     const reply = {
-      text: (candidate?.content?.parts ?? []).map(({ text, thought }) => (thought ? "" : text)).join(""),
+      text: parts.map(({ text, thought }) => (thought ? "" : text)).join(""),
+      reasoning: parts.map(({ text, thought }) => (thought ? text : "")).join(""),
       finish_reason: blocked ? `BLOCKED_${blocked}` : (candidate?.finishReason ?? ""),
-      usage: usageOf(promptTokenCount, output, thoughtsTokenCount),
+      usage: usageIn(raw),
       model_version: raw.modelVersion ?? null,
       raw,
     };
-    return completionOf(reply, /^STOP$/, /^BLOCK|SAFETY|RECITATION|PROHIBITED|SPII/);
+    return replyOf(reply, /^STOP$/, /^BLOCK|SAFETY|RECITATION|PROHIBITED|SPII/);
   },
 };

@@ -1,5 +1,6 @@
 import type { Ending } from "../../study/cells.ts";
 import type { ModelConfig, ProviderName } from "../../study/model-config.ts";
+import type { Connection } from "./connection.ts";
 
 export interface Prompt {
   system?: string;
@@ -19,6 +20,8 @@ export interface Endpoint {
 export interface ModelRequest extends Endpoint, Prompt {
   model: string;
   settings: Record<string, unknown>;
+  /** The limit on the reply that `settings` holds in the vendor's words. */
+  max_tokens?: number;
 }
 
 /** Null where the vendor does not say. `completion_tokens` includes the reasoning, for every vendor. */
@@ -39,6 +42,12 @@ export interface Completion {
   raw: unknown;
 }
 
+/** A reply as its vendor describes it, before `checkEnding`. */
+export interface Reply extends Completion {
+  /** The text that the server gave as reasoning. */
+  reasoning: string;
+}
+
 /** A fault of `transport` may pass by itself. The others hold for all calls to the provider, to the model, or for one. */
 export interface Failure {
   failure: "transport" | "provider" | "model" | "request";
@@ -46,24 +55,39 @@ export interface Failure {
   status?: number;
   /** Seconds. */
   retry_after?: number;
+  /** Present if the vendor may have billed the call. Its counts are null where they are not known. */
+  usage?: Usage;
 }
 
 export type Outcome = Completion | Failure;
 
+export interface EndedBatch {
+  state: string;
+  /** By request id. Requests that never ran may be absent. */
+  replies: Map<string, Reply | Failure>;
+}
+
 export interface Batches {
   /** Sends a batch of requests by id. `beforeCreating` gets what is needed to find it again, before it exists. */
-  submit(requests: Map<string, ModelRequest>, beforeCreating: (trace: string) => void): Promise<string>;
+  submit(
+    endpoint: Endpoint,
+    requests: Map<string, ModelRequest>,
+    beforeCreating: (trace: string) => void,
+  ): Promise<string>;
   /** The ids of the batches, created since `since` (in ms), that could be the one with this trace. */
   find(endpoint: Endpoint, trace: string, since: number): Promise<string[]>;
-  /** Undefined while the batch runs. Requests that never ran may be absent. */
-  collect(endpoint: Endpoint, id: string): Promise<{ state: string; outcomes: Map<string, Outcome> } | undefined>;
+  /** Undefined while the batch runs. */
+  collect(endpoint: Endpoint, id: string): Promise<EndedBatch | undefined>;
 }
 
 export interface Provider {
   /** The vendor's address, and the variables that its own tools read. */
   defaults?: { base_url: string; url_env: string; api_key_env: string };
   settings(model: ModelConfig): Record<string, unknown>;
-  complete(request: ModelRequest): Promise<Outcome>;
+  /** Throws what its SDK throws. */
+  complete(request: ModelRequest, connection: Connection): Promise<Reply | Failure>;
+  /** The counts in a response's body, which may be an error's. */
+  usageIn(body: object): Usage;
   batches?: Batches;
 }
 
@@ -80,21 +104,16 @@ export function usageOf(prompt?: number | null, completion?: number | null, reas
 }
 
 /** Only an explicit normal finish makes a reply complete. One with no reason at all was broken off on its way. */
-export function completionOf(reply: Omit<Completion, "ending">, complete: RegExp, refused: RegExp): Outcome {
+export function replyOf(reply: Omit<Reply, "ending">, complete: RegExp, refused: RegExp): Reply | Failure {
   const reason = reply.finish_reason;
-  if (!reason || /^(error|abort(ed)?|insufficient_system_resource)$/i.test(reason))
-    return { failure: "transport", message: `the reply ended with ${reason ? `"${reason}"` : "no finish reason"}` };
+  if (!reason || /^((network_)?error|abort(ed)?|insufficient_system_resource)$/i.test(reason)) {
+    const message = `the reply ended with ${reason ? `"${reason}"` : "no finish reason"}`;
+    return { failure: "transport", message, usage: reply.usage };
+  }
   return { ...reply, ending: complete.test(reason) ? "complete" : refused.test(reason) ? "refused" : "cut" };
 }
 
 /** A server that leaves a field out will do so again, and each try may be billed. */
-export function lacking(field: string, raw: unknown): Failure {
-  return { failure: "model", message: `its reply has no ${field}: ${JSON.stringify(raw)}` };
-}
-
-/** What a vendor's filter blocks comes back as an error, but it is a refusal: a result. */
-export function blocked(error: { code?: string | null; message?: string } | undefined): Completion | undefined {
-  const finish_reason = /content filtering policy/.test(error?.message ?? "") ? "content_filter" : (error?.code ?? "");
-  if (!/^(content_filter|invalid_prompt|content_policy_violation)$/.test(finish_reason)) return undefined;
-  return { text: "", ending: "refused", finish_reason, usage: usageOf(), model_version: null, raw: error };
+export function lacking(field: string, raw: unknown, usage: Usage): Failure {
+  return { failure: "model", message: `its reply has no ${field}: ${JSON.stringify(raw)}`, usage };
 }
