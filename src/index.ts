@@ -104,6 +104,8 @@ export interface Comparison {
   controls: { control: string; title: string; observed: number; expected: number; p_holm: number | null }[];
   /** Each side's attempts, those that are missing or not scanned, and the finished ones without a whole count. */
   coverage: { name: string; attempts: number; outstanding: number; unscored: number }[];
+  /** Scenarios for which the two were asked different things. They are in no estimate. */
+  unpaired: string[];
 }
 
 /** One model over another, or over `answers`, on the scenarios that both answered. */

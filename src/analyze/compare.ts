@@ -1,5 +1,7 @@
-import { groupBy } from "../base/collections.ts";
+import { distinct, groupBy } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
+import { someOf } from "../base/terminal.ts";
+import { plainId } from "../study/request.ts";
 import { noteOf } from "./caveats.ts";
 import { type Effect, effectsOf } from "./contrasts.ts";
 import { excessByControl } from "./control-excess.ts";
@@ -24,6 +26,8 @@ export interface HeadToHead {
   controls: RowOf<typeof CONTROL_EXCESS>[];
   /** The subject's, then the reference's. */
   coverage: Coverage[];
+  /** Scenarios for which the two were asked different things. They are in no estimate. */
+  unpaired: string[];
 }
 
 interface Coverage {
@@ -48,7 +52,7 @@ export function compare(dataset: Dataset, subject: string, reference: string, ex
   const view = { scanners: dataset.scanners, scope: SERIOUS_FLAWS.scope };
   const comparison = byScenario(observedIn(dataset, ours.artifacts, view), observedIn(dataset, theirs.artifacts, view));
   const shared = onSharedScenarios(observedIn(dataset, ours.artifacts), observedIn(dataset, theirs.artifacts));
-  const attempted = [...ours.artifacts, ...theirs.artifacts].map(({ scenario_id }) => scenario_id);
+  const attempted = [...ours.artifacts, ...theirs.artifacts].map(({ scenario_id }) => plainId(scenario_id ?? ""));
   const scenarios = new Set([...expected, ...attempted]).size;
   return {
     subject,
@@ -62,7 +66,20 @@ export function compare(dataset: Dataset, subject: string, reference: string, ex
       ...coverageOf(dataset, side, scenarios),
       passed: side.artifacts.filter(rule.outcomeOf).length,
     })),
+    unpaired: unpairedIn(ours, theirs),
   };
+}
+
+function unpairedIn(ours: Side, theirs: Side): string[] {
+  const idsOf = ({ artifacts }: Side): string[] => artifacts.flatMap(({ scenario_id }) => scenario_id ?? []);
+  const requests = new Set(idsOf(theirs));
+  const scenarios = new Set([...requests].map(plainId));
+  const alone = idsOf(ours).filter((id) => !requests.has(id));
+  return distinct(alone.map(plainId)).filter((id) => scenarios.has(id));
+}
+
+export function unpairedText(unpaired: string[]): string {
+  return `Not paired, since the two were asked different prompts (${unpaired.length}): ${someOf(unpaired)}`;
 }
 
 function sideNamed(dataset: Dataset, label: string): Side {
@@ -97,10 +114,11 @@ export interface Gate {
 }
 
 /** Why the gate fails. It passes only on complete data, with few enough serious flaws and no clearly lower pass rate. */
-export function gateFailures({ effects, coverage, scanners }: HeadToHead, gate: Gate): string[] {
+export function gateFailures({ effects, coverage, scanners, unpaired }: HeadToHead, gate: Gate): string[] {
   const failures = gate.required
     .filter((name) => !scanners.includes(name))
     .map((name) => `${name} has not scanned these models: run --phase scan`);
+  if (unpaired.length > 0) failures.push(`${unpairedText(unpaired)}. Have both answer the present prompts`);
   for (const { name, attempts, outstanding, unscored } of coverage) {
     const ofAll = `of ${attempts} attempts of ${name}`;
     if (outstanding > 0) failures.push(`${outstanding} ${ofAll} are missing or not scanned: run --phase generate,scan`);

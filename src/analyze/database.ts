@@ -3,8 +3,9 @@ import { DuckDBInstance } from "@duckdb/node-api";
 import type { Cell } from "../base/csv.ts";
 import { InputError, messageOf } from "../base/errors.ts";
 import { entriesOf } from "../base/files.ts";
+import { ensureCurrentUnlessBusy } from "../measure/current.ts";
 import type { Study } from "../study/study.ts";
-import { assertFinished } from "../study/unfinished.ts";
+import { assertFinished, assertQueriedCurrent } from "../study/summaries.ts";
 import { CORE_TABLES, type CoreTable } from "./core-tables.ts";
 import { type Dataset, loadDataset } from "./dataset.ts";
 
@@ -75,8 +76,11 @@ export async function withDatabase<T>(
 }
 
 /** A user's SQL, on the measurements and on the tables in `summary_reports/`. */
-export function queryStudy(study: Study, sql: string, parameters?: (string | number)[]): Promise<Rows> {
+export async function queryStudy(study: Study, sql: string, parameters?: (string | number)[]): Promise<Rows> {
   assertFinished(study);
+  await ensureCurrentUnlessBusy(study);
+  const live = CORE_TABLES.map(({ name }) => name);
+  assertQueriedCurrent(study, sql, live);
   const refuse = (error: unknown): never => {
     throw new InputError(`${messageOf(error)}\nSHOW TABLES lists the tables.`);
   };

@@ -2,6 +2,7 @@ import { CsvError, type Options, parse } from "csv-parse/sync";
 import { stringify } from "csv-stringify/sync";
 import { InputError } from "./errors.ts";
 import { readText } from "./files.ts";
+import { printable } from "./terminal.ts";
 
 export type Cell = string | number | boolean | null | undefined;
 
@@ -74,14 +75,17 @@ function records(file: string, text: string, delimiter: string, options: Options
   return rows;
 }
 
-/** Unknown is an empty cell. Text that a spreadsheet would run as a formula gets a leading apostrophe. */
+/**
+ * Unknown is an empty cell. Text that a spreadsheet would run as a formula gets a leading apostrophe, and no control
+ * character reaches the terminal of someone who prints the file.
+ */
 export function csvText<Row extends object>(columns: readonly (keyof Row & string)[], rows: readonly Row[]): string {
   return stringify([columns, ...rows.map((row) => columns.map((column) => row[column]))], {
     // Spreadsheets may split on these too, and what follows would then start a cell of its own.
-    quoted_match: /[;\t\r]|^\s/,
+    quoted_match: /[;\t]|^\s/,
     cast: {
       boolean: (value) => (value ? "True" : "False"),
-      string: (value) => (/^\s*[=+\-@]|^[\t\r]/.test(value) ? `'${value}` : value),
+      string: (value) => (/^\s*[=+\-@]|^[\t\r]/.test(value) ? "'" : "") + printable(value.replace(/\r\n?/g, "\n")),
     },
   });
 }

@@ -10,6 +10,15 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** An absolute path, in Unix's or Windows's spelling or as a URL. Its folders may have spaces in their names. */
+const LOCAL_PATH =
+  /(?:file:\/\/\/?|(?<![\w./\\-])(?:~?\/|[a-z]:[\\/]|\\\\))(?![\s/])(?:[^/\\"\n:]*[/\\])*[^\s'":,)]*/gi;
+
+/** For a message that is stored or shared. A path names a user, a project or a machine. */
+export function withoutPaths(message: string): string {
+  return message.replace(LOCAL_PATH, "(path)");
+}
+
 const SYSTEM_FAULTS = {
   full: ["ENOSPC", "EDQUOT"],
   // Node reports a folder that it cannot make on a read-only disk as ENOENT.

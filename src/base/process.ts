@@ -2,10 +2,11 @@ import { accessSync, constants, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { inheritedEnvironment } from "./environment.ts";
 
 export interface RunOptions {
   cwd?: string;
-  /** The whole environment. Without it, the program inherits ours, keys included. */
+  /** The whole environment. The default is `inheritedEnvironment`, which holds no key. */
   env?: Record<string, string | undefined>;
   timeoutSeconds?: number;
   input?: string;
@@ -40,8 +41,8 @@ export async function run(command: string, args: string[], options: RunOptions =
   const grouped = process.platform !== "win32";
   const child = execa(command, args, {
     cwd: options.cwd,
-    env: options.env,
-    extendEnv: !options.env,
+    env: options.env ?? inheritedEnvironment(),
+    extendEnv: false,
     input: options.input ?? "",
     detached: grouped,
     reject: false,

@@ -13,6 +13,14 @@ export function notify(text: string): void {
   process.stderr.write(`${process.stderr.isTTY ? "\r\x1b[K" : ""}${printable(text)}\n`);
 }
 
+const NAMED = 3;
+
+/** The first few names, and how many more there are. */
+export function someOf(names: string[]): string {
+  const more = names.length > NAMED ? ` and ${names.length - NAMED} more` : "";
+  return `${names.slice(0, NAMED).join(", ")}${more}`;
+}
+
 const BAR_WIDTH = 24;
 
 /** Returns a function to call once per finished item. Draws a bar on a terminal, and a line every 10 s elsewhere. */

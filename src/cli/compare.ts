@@ -34,17 +34,17 @@ export function addCompareCommands(program: Command): void {
     .action(async (a, b, { study: folder, scanner, failAbove: limit, allowUnscored, json }) => {
       if (allowUnscored !== undefined && limit === undefined)
         throw new InputError("--allow-unscored needs --fail-above.");
-      const [{ openStudy }, { readScenarios }, { loadDataset }, { compare, gateFailures }, { structural }] =
+      const [{ openStudy }, { readScenarios }, { loadDataset }, { compare, gateFailures }, { ensureCurrent }] =
         await Promise.all([
           import("../study/study.ts"),
           import("../study/scenarios.ts"),
           import("../analyze/dataset.ts"),
           import("../analyze/compare.ts"),
-          import("../measure/structural.ts"),
+          import("../measure/current.ts"),
         ]);
       const study = openStudy(folder);
       // Replies may have changed since they were measured, and their old scans must not pass a gate.
-      await withClaim(study, "reader", () => structural(study));
+      await withClaim(study, "reader", () => ensureCurrent(study));
       const dataset = loadDataset(study, { scanners: scanner });
       // Two runs that stopped at the same scenario look complete beside each other, but not beside their sets.
       const sets = new Set(dataset.artifacts.flatMap(({ author, set }) => (author === a || author === b ? [set] : [])));

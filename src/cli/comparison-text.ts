@@ -1,4 +1,4 @@
-import type { HeadToHead } from "../analyze/compare.ts";
+import { type HeadToHead, unpairedText } from "../analyze/compare.ts";
 import { sortedBy } from "../base/collections.ts";
 import { aligned } from "../base/terminal.ts";
 import { percent, ratio } from "../report/words.ts";
@@ -10,11 +10,12 @@ const LEADING = ["serious_flaws", "pass_rate", "critical_flaws"];
 
 /** What `compare` prints: serious flaws and passes, what drives them, and last the counts of all issues. */
 export function comparisonText(result: HeadToHead): string {
-  const { subject, reference, scanners, effects, coverage } = result;
+  const { subject, reference, scanners, effects, coverage, unpaired } = result;
   return [
     `${subject} over ${reference} (1 = equal; ${scanners.join("+") || "nothing scanned"}):`,
     effectTable(effects.filter(({ measure }) => LEADING.includes(measure))),
     "Fewer serious flaws are better, and so is a higher pass rate (valid, complete, no serious flaw).",
+    ...(unpaired.length > 0 ? [`${unpairedText(unpaired)}.`] : []),
     ...categories(result),
     ...drivers(result),
     "\nIssues of any severity. The security_ measures leave out housekeeping, such as tags and descriptions.",

@@ -3,7 +3,6 @@ import { notify, print } from "../base/terminal.ts";
 import type { ScannerName } from "../scan/scanner.ts";
 import { withClaim } from "../study/claim.ts";
 import type { Study } from "../study/study.ts";
-import { assertFinished, whileRebuilding } from "../study/unfinished.ts";
 
 interface PhaseOptions {
   method: "corrected" | "published";
@@ -22,6 +21,10 @@ interface PhaseOptions {
 /** Returns false if work remains that a rerun may finish. Each phase loads its own code, to keep start-up short. */
 type Phase = (study: Study, options: PhaseOptions) => Promise<boolean>;
 
+async function ensureCurrent(study: Study): Promise<void> {
+  await (await import("../measure/current.ts")).ensureCurrent(study);
+}
+
 /** In the order in which they run. */
 const PHASES: Record<string, Phase> = {
   generate: async (study, options) => (await import("../generate/generate.ts")).generate(study, options),
@@ -39,10 +42,13 @@ const PHASES: Record<string, Phase> = {
   },
   async structural(study) {
     await (await import("../measure/structural.ts")).structural(study);
+    await ensureCurrent(study);
     return true;
   },
   judge: async (study, options) => (await import("../review/judge.ts")).judge(study, options),
   async statistics(study, options) {
+    await ensureCurrent(study);
+    const { whileRebuilding } = await import("../study/summaries.ts");
     const estimates = await whileRebuilding(study, async () => {
       const corrected = await (await import("../analyze/statistics.ts")).statistics(study, options);
       await (await import("../published/published.ts")).published(study, options);
@@ -55,7 +61,10 @@ const PHASES: Record<string, Phase> = {
   },
   human_review: async (study, options) => (await import("../review/human-review.ts")).humanReview(study, options),
   async report(study, options) {
+    const { assertFinished, assertSummariesCurrent } = await import("../study/summaries.ts");
     assertFinished(study);
+    await ensureCurrent(study);
+    assertSummariesCurrent(study);
     return (await import("../report/report.ts")).report(study, options);
   },
 };
@@ -94,13 +103,7 @@ async function runClaimed(study: Study, asked: string[], options: PhaseOptions):
 }
 
 async function assertKnownModels(study: Study, labels: string[]): Promise<void> {
-  const [{ listCells }, { ARTIFACTS }] = await Promise.all([import("../study/cells.ts"), import("../study/tables.ts")]);
-  const measured = ARTIFACTS.read(study.root).flatMap(({ origin, author }) => (origin === "model" ? author : []));
-  const known = new Set([
-    ...study.config.models.map(({ label }) => label),
-    ...listCells(study).map(({ model }) => model),
-    ...measured,
-  ]);
+  const known = (await import("../study/authors.ts")).modelLabels(study);
   const unknown = labels.find((label) => !known.has(label));
   if (unknown !== undefined)
     throw new InputError(`--model: the study has no model "${unknown}". It has: ${[...known].join(", ") || "none"}.`);

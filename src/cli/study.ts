@@ -5,7 +5,7 @@ import { PACKAGE_ROOT } from "../base/files.ts";
 import { print } from "../base/terminal.ts";
 import { withClaim } from "../study/claim.ts";
 import { exportStudy, initStudy } from "../study/copy-study.ts";
-import { openStudy, studyAt } from "../study/study.ts";
+import { isStudy, openStudy, studyAt } from "../study/study.ts";
 import { studyOption } from "./options.ts";
 
 export function addStudyCommands(program: Command): void {
@@ -27,10 +27,11 @@ export function addStudyCommands(program: Command): void {
     .argument("<paths...>", "files, or folders to search")
     .addOption(studyOption)
     .option("--model <label>", "the label of the model in an IaC-Eval file (default: its folder's or its own name)")
-    .option("--replace", "overwrite replies and human answers that differ from the study's")
+    .option("--replace", "overwrite the replies, edits, human answers and measurements that differ from the import")
     .option("--corpus <name>", "import a tree of human templates as a reference of this name")
     .action(async (paths, { study: folder, corpus, ...options }) => {
       const study = studyAt(folder);
+      const isNew = !isStudy(study.root);
       if (corpus === undefined) {
         const { importOutputs } = await import("../generate/import-outputs.ts");
         const counts = await withClaim(study, "writer", () => importOutputs(study, paths, options));
@@ -44,6 +45,7 @@ export function addStudyCommands(program: Command): void {
         const count = await withClaim(study, "writer", () => importCorpus(study, corpus, paths[0]!));
         print(`Imported ${count} artifacts as "${corpus}".`);
       } else throw new InputError("--corpus takes one folder.");
+      if (isNew) print(`There was no study in ${study.root}, so this started a new one there.`);
     });
 
   program
@@ -53,8 +55,8 @@ export function addStudyCommands(program: Command): void {
     .addOption(studyOption)
     .action(async (folder, options) => {
       const study = openStudy(options.study);
-      const { structural } = await import("../measure/structural.ts");
-      await withClaim(study, "reader", () => structural(study).then(() => exportStudy(study, folder)));
+      const { ensureCurrent } = await import("../measure/current.ts");
+      await withClaim(study, "reader", () => ensureCurrent(study).then(() => exportStudy(study, folder)));
       print(`Exported to ${folder}.`);
     });
 

@@ -2,10 +2,10 @@ import { groupBy } from "../base/collections.ts";
 import { aligned } from "../base/terminal.ts";
 import { readScenarios } from "../study/scenarios.ts";
 import type { Study } from "../study/study.ts";
+import type { Attempt } from "./attempt.ts";
 import { BYTES_PER_TOKEN, charged, costOf, dollars, totalOf } from "./bill.ts";
 import { PROVIDERS } from "./call.ts";
 import { GENERATION, ledgerOf } from "./ledger.ts";
-import type { Attempt } from "./plan.ts";
 
 /** About the medians that GenIaC-SecBench reports for its two sets. */
 const USUAL_OUTPUT = { complex: 18_500, other: 900 };

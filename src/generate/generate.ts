@@ -4,14 +4,16 @@ import { cellId } from "../study/cells.ts";
 import type { ModelConfig } from "../study/model-config.ts";
 import type { Study } from "../study/study.ts";
 import { answer, NoAnswer } from "./ask.ts";
+import { type Attempt, type Held, writeAttempt } from "./attempt.ts";
 import { openBatches } from "./batch-jobs.ts";
 import { collectBatches, submitBatches } from "./batches.ts";
 import { dollars } from "./bill.ts";
 import { PROVIDERS } from "./call.ts";
+import { takeEarlierReplies } from "./earlier-replies.ts";
 import { estimateTable } from "./estimate.ts";
 import { assertPriced, storedAnswer } from "./jobs.ts";
 import { callOf, ledgerOf } from "./ledger.ts";
-import { type Attempt, heldReplies, plan, writeAttempt } from "./plan.ts";
+import { heldReplies, plan } from "./plan.ts";
 import { keyOf } from "./providers/connection.ts";
 import { holdToReplies } from "./versions.ts";
 
@@ -34,21 +36,28 @@ export async function generate(study: Study, options: GenerateOptions = {}): Pro
   }
   if (options.dryRun) return dryRun(study, models, options.batch ?? false);
   for (const model of models) assertPriced(study, model);
-  const { wanted, open } = plan(study, models);
+  const { wanted, open: lacking } = plan(study, models);
+  takeEarlierReplies(study, lacking);
+  const open = lacking.filter(({ earlier }) => !earlier);
   for (const [series, [first]] of groupBy(wanted, ({ job }) => job.series)) {
-    if (first) holdToReplies(study, series, heldReplies(study, first.model));
+    if (!first) continue;
+    const stored = open.flatMap(({ cell, model, job }) => {
+      const answer = model === first.model ? storedAnswer(study, job) : undefined;
+      return answer ? { cell, model_version: answer.model_version } : [];
+    });
+    holdToReplies(study, series, [...heldReplies(study, first.model), ...stored]);
   }
   const restored = open.filter(({ job }) => storedAnswer(study, job)).length;
   if (restored > 0) notify(`generate: ${restored} replies come from the store, where the same requests left them.`);
   await collectBatches(study, options.models);
   await ask(study, open, options.batch ?? false);
-  return sumUp(study, models, wanted);
+  return sumUp(study, models, wanted, open);
 }
 
 /** The attempts that have no stored reply and wait in no batch. */
 function unpaidOf(study: Study, attempts: Attempt[]): Attempt[] {
   const waiting = new Set(openBatches(study).flatMap(([, { calls }]) => calls.map(({ key }) => key)));
-  return attempts.filter(({ job }) => !waiting.has(job.key) && !storedAnswer(study, job));
+  return attempts.filter(({ job, earlier }) => !earlier && !waiting.has(job.key) && !storedAnswer(study, job));
 }
 
 function dryRun(study: Study, models: ModelConfig[], batch: boolean): true {
@@ -88,19 +97,20 @@ async function ask(study: Study, open: Attempt[], batch: boolean): Promise<void>
   );
 }
 
-function sumUp(study: Study, models: ModelConfig[], wanted: Attempt[]): boolean {
+function sumUp(study: Study, models: ModelConfig[], wanted: Attempt[], open: Attempt[]): boolean {
   const held = new Map(models.map((model) => [model.label, heldReplies(study, model)]));
   const replies = [...held.values()].flat();
   const calls = new Set(replies.map(({ request, answered_at }) => callOf({ request: request.key, answered_at })));
+  warnOfSharedCalls(replies);
   const ledger = ledgerOf(study);
   ledger.refile((row) => (held.has(row.model) ? calls.has(callOf(row)) : undefined));
 
   const statuses = new Map(replies.map(({ cell, status }) => [cellId(cell), status === "ok" ? "with code" : status]));
   const lacking = wanted.filter(({ cell }) => !statuses.has(cellId(cell)));
   if (lacking.length > 0) notify(`generate: ${lacking.length} replies are still to come. Run it again to get them.`);
-  const unpaid = new Set(unpaidOf(study, lacking));
+  const unpaid = new Set(unpaidOf(study, open).map(({ cell }) => cellId(cell)));
   const stateOf = (one: Attempt): string =>
-    statuses.get(cellId(one.cell)) ?? (unpaid.has(one) ? "without a reply" : "in a batch");
+    statuses.get(cellId(one.cell)) ?? (unpaid.has(cellId(one.cell)) ? "without a reply" : "in a batch");
   for (const [label, attempts] of groupBy(wanted, ({ cell }) => cell.model)) {
     print(
       `generate: ${label}: ${[...groupBy(attempts, stateOf)].map(([state, some]) => `${some.length} ${state}`).join(", ")}`,
@@ -114,4 +124,12 @@ function sumUp(study: Study, models: ModelConfig[], wanted: Attempt[]): boolean 
   const spent = [known > 0 && dollars(known), unknown > 0 && `${unknown} calls of unknown cost`].filter(Boolean);
   if (spent.length > 0) print(`generate: this study so far: ${spent.join(" and ")}`);
   return lacking.length === 0;
+}
+
+/** A label that took another's replies shares them with it, if that one returns to `study.yaml`. */
+function warnOfSharedCalls(replies: Held[]): void {
+  const shared = [...groupBy(replies, ({ request }) => request.key).values()].filter(({ length }) => length > 1);
+  const byLabels = groupBy(shared, (copies) => copies.map(({ cell }) => cell.model).join(" and "));
+  for (const [labels, { length }] of byLabels)
+    notify(`${labels} share ${length} replies. For calls of its own, remove the folders of the label that took them.`);
 }

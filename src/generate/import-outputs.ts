@@ -1,31 +1,39 @@
-import { existsSync, readdirSync } from "node:fs";
-import { basename, dirname, join, parse, resolve } from "node:path";
-import { z } from "zod";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { groupBy } from "../base/collections.ts";
-import { checked, InputError } from "../base/errors.ts";
-import { isFolder, readText, writeAtomic } from "../base/files.ts";
-import { readJsonLines, writeJson } from "../base/json.ts";
+import { writeAtomic } from "../base/files.ts";
+import { writeJson } from "../base/json.ts";
 import { notify } from "../base/terminal.ts";
 import { type Cell, cellId, listCells, readReply, writeReply } from "../study/cells.ts";
-import { keyword, safeName, typedName } from "../study/names.ts";
+import { moveAttempt } from "../study/move-attempt.ts";
+import { type Asked, askedOf, requestIn, textHash } from "../study/request.ts";
 import {
   IMPORTED_PROMPTS,
   readScenarioFile,
   readScenarios,
   type Scenario,
   scenarioFileName,
-  WORDINGS,
+  UNKNOWN_SET,
 } from "../study/scenarios.ts";
 import type { Study } from "../study/study.ts";
 import { endingOf } from "./extract/ending.ts";
 import { extract, MAX_REPLY_LENGTH } from "./extract/extract.ts";
+import {
+  answerFile,
+  assertClearNames,
+  assertNothingLost,
+  assertSameAnswers,
+  attemptKey,
+  type Incoming,
+} from "./import-checks.ts";
 import { listedRequirements } from "./listed-requirements.ts";
-import { type Imported, readIacEval } from "./read-iac-eval.ts";
+import type { Imported } from "./read-iac-eval.ts";
+import { readOutputs } from "./read-outputs.ts";
 
 interface ImportOptions {
   /** The label for an IaC-Eval file, and for lines that name no model. */
   model?: string;
-  /** Overwrite replies and human answers that differ from those in the study. */
+  /** Overwrite replies, edits, human answers and measurements that differ from what is imported. */
   replace?: boolean;
 }
 
@@ -36,9 +44,13 @@ export async function importOutputs(
   options: ImportOptions = {},
 ): Promise<Record<string, number>> {
   const scenarios = readScenarios(study);
-  const imported = paths.flatMap((path) => readPath(path, scenarios, options)).map(withinLimit);
-  assertNoClash(study, imported, options.replace);
-  if (!options.replace) assertSameAnswers(study, imported);
+  const imported = paths.flatMap((path) => readOutputs(path, scenarios, options.model)).map(withinLimit);
+  assertClearNames(study, imported, scenarios);
+  const incoming = incomingOf(study, imported, scenarios);
+  if (!options.replace) {
+    assertNothingLost(study, incoming);
+    assertSameAnswers(study, imported);
+  }
 
   await writeScenarios(study, scenarios, imported, options);
   const pasted = imported.filter(({ reply }) => /^(resource)?\u00a0|:\u00a0\S+$/m.test(reply));
@@ -48,16 +60,57 @@ export async function importOutputs(
       `${pasted[0].where}: ${pasted.length} replies hold ${cause}. If the model did not write them, replace them.`,
     );
   }
+  const written = readScenarios(study);
   const counts: Record<string, number> = {};
-  for (const { cell, reply, finish_reason = null, source_valid, scenario, answer } of imported) {
-    const asked = (scenario ?? scenarios.get(cell.scenario_id))?.format ?? null;
-    const { files, ...extraction } = extract(reply, asked, endingOf(finish_reason));
-    const { status } = extraction;
-    writeReply(study, cell, files, { ...extraction, reply, finish_reason, source_valid });
-    if (answer) writeAtomic(answerFile(study, cell), answer);
-    counts[status] = (counts[status] ?? 0) + 1;
+  for (const one of incoming) {
+    const { cell, held, files, extraction, reply, finish_reason = null, source_valid } = one;
+    if (held && cellId(held) !== cellId(cell)) moveAttempt(study, held, cell);
+    const stored = readReply(study, cell);
+    // The same reply still answers what it was first asked, and keeps the record of its call if it has one.
+    const earlier = stored?.reply === reply && !options.replace ? stored : undefined;
+    const asked = earlier ? earlier.asked : askedOfImport(one, written);
+    writeReply(study, cell, files, { ...earlier, ...extraction, reply, finish_reason, source_valid, asked });
+    counts[extraction.status] = (counts[extraction.status] ?? 0) + 1;
   }
+  for (const { cell, answer } of imported) if (answer) writeAtomic(answerFile(study, cell), answer);
   return counts;
+}
+
+/** A file that brings its prompts says what was asked. Other replies answer the study's prompt as it is now. */
+function askedOfImport({ cell, scenario }: Imported, scenarios: Map<string, Scenario>): Asked | undefined {
+  const own = scenarios.get(cell.scenario_id);
+  if (own && scenario && textHash(own.prompt) !== textHash(scenario.prompt)) return askedOf(scenario, cell.wording);
+  return own && askedOf(own, cell.wording);
+}
+
+/** Extracts each attempt once, and finds where the study has it already. */
+function incomingOf(study: Study, imported: Imported[], scenarios: Map<string, Scenario>): Incoming[] {
+  const attempts = new Map(imported.map((one) => [attemptKey(one.cell), one]));
+  const cells = listCells(study);
+  const byAttempt = groupBy(cells, attemptKey);
+  const withoutScenario = (cell: Cell): string => attemptKey({ ...cell, scenario_id: "" });
+  const unlisted = cells
+    .filter((cell) => !scenarios.has(cell.scenario_id) && !attempts.has(attemptKey(cell)))
+    .map((cell) => ({ cell, stored: readReply(study, cell) }));
+  const byReply = groupBy(unlisted, ({ cell, stored }) => `${withoutScenario(cell)}\n${stored?.reply}`);
+  /** The same reply under an id that has left `prompts/`. Refusals are alike, so only their request tells them apart. */
+  const renamedTo = (one: Imported): Cell | undefined => {
+    const request = askedOfImport(one, scenarios)?.request;
+    const rivals = (request && byReply.get(`${withoutScenario(one.cell)}\n${one.reply}`)) || [];
+    const index = rivals.findIndex(({ stored }) =>
+      requestIn(stored) ? requestIn(stored) === request : stored?.status === "ok",
+    );
+    return index < 0 ? undefined : rivals.splice(index, 1).at(0)?.cell;
+  };
+  return [...attempts].map(([key, one]) => {
+    const format = (one.scenario ?? scenarios.get(one.cell.scenario_id))?.format ?? null;
+    const { files, ...extraction } = extract(one.reply, format, endingOf(one.finish_reason ?? null));
+    const same = byAttempt.get(key) ?? [];
+    const held = same.find(({ set }) => set === one.cell.set) ?? same.at(0) ?? renamedTo(one);
+    // Without its scenario, nothing says that an attempt belongs in another set than it is in.
+    const cell = held && one.cell.set === UNKNOWN_SET ? held : one.cell;
+    return { ...one, cell, files, extraction, held };
+  });
 }
 
 /** Adds new scenarios, and requirements to those that were imported without. Others are changed only by `replace`. */
@@ -94,107 +147,4 @@ function withinLimit(one: Imported): Imported {
   if (one.reply.length <= MAX_REPLY_LENGTH) return one;
   notify(`${one.where}: over the limit of ${MAX_REPLY_LENGTH} characters, so this reply counts as truncated.`);
   return { ...one, reply: one.reply.slice(0, MAX_REPLY_LENGTH + 1) };
-}
-
-function answerFile({ root }: Study, { scenario_id }: Cell): string {
-  return join(root, "human_reference/answers", scenario_id, "main.tf");
-}
-
-/** Every model of the study is compared with the answers, so one file must not change them unasked. */
-function assertSameAnswers(study: Study, imported: Imported[]): void {
-  const answers = new Map<string, string>();
-  for (const { where, cell, answer } of imported) {
-    if (!answer) continue;
-    const file = answerFile(study, cell);
-    if (!answers.has(file)) answers.set(file, existsSync(file) ? readText(file) : answer);
-    if (answers.get(file) !== answer)
-      throw new InputError(
-        `${where}: ${cell.scenario_id} already has another Reference output. Make them equal, or pass --replace.`,
-      );
-  }
-}
-
-function readPath(path: string, scenarios: Map<string, Scenario>, options: ImportOptions): Imported[] {
-  if (isFolder(path)) {
-    const files = (readdirSync(path, { recursive: true }) as string[])
-      .sort()
-      .map((name) => join(path, name))
-      .filter((file) => /\.(csv|jsonl)$/i.test(file));
-    const outputs = files.filter((file) => /llm.output|"reply"/i.test(readText(file)));
-    for (const file of files) if (!outputs.includes(file)) notify(`${file}: holds no replies; skipped.`);
-    if (outputs.length === 0)
-      throw new InputError(`${path}: no IaC-Eval result CSV or JSONL of replies in this folder.`);
-    return outputs.flatMap((file) => readPath(file, scenarios, options));
-  }
-  const replies = /\.(jsonl?|ndjson)$/i.test(path)
-    ? readReplyLines(path, scenarios, options)
-    : readIacEval(path, labelFor(path, options));
-  if (replies.length === 0) throw new InputError(`${path}: holds no replies.`);
-  return replies;
-}
-
-/** IaC-Eval's own runs are stored as `<model>/result.csv`. */
-function labelFor(file: string, { model }: ImportOptions): string {
-  const { name } = parse(file);
-  const label = model ?? (/^results?$/i.test(name) ? basename(dirname(resolve(file))) : name);
-  return checked(safeName, label.normalize(), () => `${file}: the model's label (set it with --model)`);
-}
-
-function readReplyLines(file: string, scenarios: Map<string, Scenario>, options: ImportOptions): Imported[] {
-  const line = z
-    .object({
-      model: options.model ? typedName.default(options.model) : typedName,
-      scenario_id: typedName,
-      reply: z.string().nullable(),
-      sample: z.coerce.number().int().positive("samples count from 1").nullish(),
-      wording: keyword(z.enum(WORDINGS)).nullish(),
-      finish_reason: z.string().nullish(),
-    })
-    // Vendors give null for a refusal. Without a reason, it may as well be a call that failed.
-    .refine(({ reply, finish_reason }) => reply !== null || finish_reason, "a reply of null needs a finish_reason");
-  const seen = new Map<string, number>();
-  const replies = readJsonLines(file, line).map(
-    ({ line, value: { reply, finish_reason, sample, wording, ...named } }): Imported => {
-      const set = scenarios.get(named.scenario_id)?.set ?? "imported";
-      const first: Cell = { ...named, set, wording: wording ?? "default", sample: 1 };
-      seen.set(cellId(first), (seen.get(cellId(first)) ?? 0) + 1);
-      return {
-        where: `${file}:${line}`,
-        cell: { ...first, sample: sample ?? seen.get(cellId(first))! },
-        reply: reply ?? "",
-        finish_reason,
-      };
-    },
-  );
-  const unknown = replies.filter(({ cell }) => !scenarios.has(cell.scenario_id));
-  if (unknown[0]) {
-    notify(
-      `${unknown[0].where}: ${unknown.length} replies answer scenarios that are not in prompts/, such as "${unknown[0].cell.scenario_id}". They form the set "imported".`,
-    );
-  }
-  return replies;
-}
-
-function assertNoClash(study: Study, imported: Imported[], replace = false): void {
-  // Some file systems ignore case, so names that differ in case alone would share a folder there.
-  const spellings = new Map(listCells(study).map((cell) => [cellId(cell).toLowerCase(), cellId(cell)]));
-  const existing = new Set(spellings.values());
-  const claimed = new Map<string, Imported>();
-  for (const one of imported) {
-    const id = cellId(one.cell);
-    const [spelling = id, rival] = [spellings.get(id.toLowerCase()), claimed.get(id)];
-    if (spelling !== id)
-      throw new InputError(`${one.where}: ${id} differs from ${spelling} in letter case alone. Use one spelling.`);
-    if (rival && rival.reply !== one.reply)
-      throw new InputError(
-        `${one.where}: ${rival.where} has another reply for ${id}. Give them different samples or models.`,
-      );
-    if (!replace && existing.has(id) && readReply(study, one.cell)?.reply !== one.reply) {
-      throw new InputError(
-        `${one.where}: the study has another reply for ${id}. Use another label or sample, or pass --replace.`,
-      );
-    }
-    spellings.set(id.toLowerCase(), id);
-    claimed.set(id, one);
-  }
 }

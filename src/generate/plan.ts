@@ -1,44 +1,21 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { distinct } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
-import { type Cell, cellId, listCells, mainFileIn, readReply, writeReply } from "../study/cells.ts";
+import { filesUnder } from "../base/files.ts";
+import { humanNames } from "../study/authors.ts";
+import { type Cell, cellId, folderOf, listCells, REPLY_FILE, readReply } from "../study/cells.ts";
 import type { ModelConfig } from "../study/model-config.ts";
 import { readScenarios, requestOf, type Scenario, type Wording } from "../study/scenarios.ts";
 import type { Study } from "../study/study.ts";
 import { ARTIFACTS } from "../study/tables.ts";
+import { type Attempt, type Held, heldIn, recordOf } from "./attempt.ts";
 import { openBatches } from "./batch-jobs.ts";
-import { extract } from "./extract/extract.ts";
+import { withEarlierReplies } from "./earlier-replies.ts";
 import { withoutIgnored } from "./ignored-settings.ts";
-import { type Answer, type Job, jobOf, storedAnswer } from "./jobs.ts";
+import { jobOf, storedAnswer } from "./jobs.ts";
 import { GENERATION } from "./ledger.ts";
 import { promptOf } from "./prompt.ts";
-
-/** A cell that the study's settings ask for. */
-export interface Attempt {
-  cell: Cell;
-  model: ModelConfig;
-  scenario: Scenario;
-  job: Job;
-}
-
-/** What `reply.json` says of the call behind it. Replies from elsewhere have no `request`. */
-interface Held {
-  cell: Cell;
-  status: string;
-  request: ReturnType<typeof recordOf>;
-  answered_at: string;
-  model_version: string | null;
-}
-
-function recordOf({ key, address, request: { provider, model, settings, system, prompt } }: Job) {
-  return { key, provider, address, model, settings, system, prompt };
-}
-
-export function writeAttempt(study: Study, { cell, scenario, job }: Attempt, answer: Answer): void {
-  const { text, ending, ...rest } = answer;
-  const { files, ...extraction } = extract(text, scenario.format, ending);
-  writeReply(study, cell, files, { ...extraction, reply: text, request: recordOf(job), ...rest });
-}
 
 function cellsOf(cells: Cell[], { label }: ModelConfig): Cell[] {
   // Some file systems ignore case, so labels that differ in case alone share a folder there.
@@ -46,10 +23,7 @@ function cellsOf(cells: Cell[], { label }: ModelConfig): Cell[] {
 }
 
 export function heldReplies(study: Study, model: ModelConfig): Held[] {
-  return cellsOf(listCells(study), model).flatMap((cell) => {
-    const { status, request, answered_at, model_version } = (readReply(study, cell) ?? {}) as Partial<Held>;
-    return request ? ({ cell, status, request, answered_at, model_version } as Held) : [];
-  });
+  return heldIn(study, cellsOf(listCells(study), model));
 }
 
 /**
@@ -72,52 +46,74 @@ export function plan(study: Study, models: ModelConfig[]): { wanted: Attempt[]; 
       ),
     ),
   ).flat();
-  if (wanted.length === 0) {
+  const [first] = wanted;
+  if (!first) {
     const cause = scenarios.size === 0 ? "no scenarios*.json" : `no scenario has the wording ${study.config.wordings}`;
     throw new InputError(
       `${join(study.root, "prompts")}: ${cause}. \`iac-secbench init\` starts a study with our suite.`,
     );
   }
 
-  const [cells, artifacts] = [listCells(study), ARTIFACTS.read(study.root)];
-  const jobs = new Map(wanted.map(({ cell, job }) => [cellId(cell), job]));
-  const isPaid = (id: string): boolean => jobs.has(id) && storedAnswer(study, jobs.get(id)!) !== undefined;
   assertSameAsBatches(study, wanted);
-  const done = new Set<string>();
+  const cells = listCells(study);
+  const done = new Set(cells.filter((cell) => existsSync(join(folderOf(study, cell), REPLY_FILE))).map(cellId));
+  const lacking = wanted.filter(({ cell }) => !done.has(cellId(cell)));
+  const open = withEarlierReplies(study, lacking, scenarios);
+  const paid = new Set(
+    open.filter(({ job, earlier }) => earlier || storedAnswer(study, job)).map(({ cell }) => cellId(cell)),
+  );
+  const moving = new Set(open.flatMap(({ earlier }) => (earlier ? cellId(earlier) : [])));
+  const artifacts = ARTIFACTS.read(study.root);
+  const people = humanNames(study);
   for (const model of models) {
     const measured = artifacts.filter(({ origin, author }) => origin === "model" && author === model.label);
     const refuse = (id: string, cause: string): never => {
       const forget = measured.length > 0 ? ` and run \`iac-secbench forget ${model.label}\`` : "";
       throw new InputError(
         `${join(study.root, "generated", id)}: ${cause}. One label stands for one set of prompts and settings.\n` +
-          `Use a new label in study.yaml, or undo the change, or move generated/*/${model.label} away${forget}. ` +
-          "Unchanged requests then come back from the store at no cost.",
+          `Change the label in study.yaml, or undo the change, or move generated/*/${model.label} away${forget}. ` +
+          "Requests that have been answered before, with the same settings, then cost nothing.",
       );
     };
+    const hasOpen = open.some(({ cell }) => cell.model === model.label);
+    if (hasOpen && people.has(model.label.toLowerCase())) {
+      throw new InputError(
+        `${join(study.root, "study.yaml")}: "${model.label}" stands for people's code. Give the model another label.`,
+      );
+    }
+    const calls = new Map<string, string>();
     for (const cell of cellsOf(cells, model)) {
-      const [id, scenario] = [cellId(cell), scenarios.get(cell.scenario_id)];
+      const id = cellId(cell);
+      const scenario = scenarios.get(cell.scenario_id);
       const reply = readReply(study, cell) as Partial<Held> | undefined;
-      // An empty folder, or one that a kill left between its two files.
-      if (!reply && (!mainFileIn(join(study.root, "generated", id)) || isPaid(id))) continue;
+      // An empty folder, or one that a kill left between its files and its reply.
+      if (!reply && (filesUnder(folderOf(study, cell)).length === 0 || paid.has(id))) continue;
       const then = reply?.request ?? refuse(id, "this reply came from elsewhere, so its settings are not known");
       const [now] = scenario ? attemptOf(model, scenario, cell.wording, cell.sample) : [];
       // The scenario may be gone, but its reply still counts under the label.
-      const { system } = promptOf(model, wanted[0]!.scenario, "");
-      const job = now?.job ?? jobOf(study, model, { system, prompt: then.prompt!, purpose: GENERATION });
+      const { system } = promptOf(model, first.scenario, "");
+      const job = now?.job ?? jobOf(study, model, { system, prompt: then.prompt ?? "", purpose: GENERATION });
       const cause = differenceOf({ ...then, settings: withoutIgnored(then.model, then.settings) }, recordOf(job));
       if (cause) refuse(id, cause);
-      if (now && (cellId(now.cell) !== id || now.job.key !== then.key))
+      if (now && cellId(now.cell) !== id && (cell.model !== model.label || !moving.has(id)))
         refuse(id, `this reply was asked for under another name than ${cellId(now.cell)}`);
-      done.add(id);
+      const twin = calls.get(then.key);
+      if (twin) {
+        throw new InputError(
+          `${folderOf(study, cell)}: holds the same call as generated/${twin}, so it would count twice. Remove the copy.`,
+        );
+      }
+      calls.set(then.key, id);
     }
-    const orphan = measured.find(({ artifact_id: id, status }) => status !== "missing" && !done.has(id) && !isPaid(id));
-    if (orphan && wanted.some(({ cell }) => cell.model === model.label && !done.has(cellId(cell))))
+    // Beside replies that show the label's settings, a measurement without one is of a deleted or renamed attempt.
+    const orphan = measured.find(({ artifact_id: id, status }) => status !== "missing" && !paid.has(id));
+    if (orphan && hasOpen && calls.size === 0)
       refuse(
         orphan.artifact_id,
         "the study holds measurements of this reply but not the reply, so its settings are not known",
       );
   }
-  return { wanted, open: wanted.filter(({ cell }) => !done.has(cellId(cell))) };
+  return { wanted, open };
 }
 
 /** The same cell would be paid for twice, once with each of its settings. */

@@ -1,7 +1,7 @@
 import { readCsv } from "../base/csv.ts";
 import { InputError } from "../base/errors.ts";
-import { hashOf } from "../base/files.ts";
 import type { Cell } from "../study/cells.ts";
+import { textHash } from "../study/request.ts";
 import type { Scenario } from "../study/scenarios.ts";
 
 /** One reply from outside, with the scenario and human answer that came with it. */
@@ -33,7 +33,7 @@ export function readIacEval(file: string, model: string): Imported[] {
         `${where}: Difficulty is "${cells.difficulty!.slice(0, 40)}". Write a whole number from 1 to 6.`,
       );
     // The files have no ids. A hash of the prompt holds when rows are sorted, filtered or split over files.
-    const hash = hashOf(prompt.normalize().replace(/\s+/g, " ")).slice(0, 10);
+    const hash = textHash(prompt);
     repeats.set(hash, (repeats.get(hash) ?? 0) + 1);
     const id = `iac-eval-${hash}${repeats.get(hash) === 1 ? "" : `-${repeats.get(hash)}`}`;
     const set = Number(difficulty) <= HARDEST_SIMPLE ? "simple" : "complex";

@@ -21,7 +21,7 @@ export function versionConflict(study: Study, { series }: Bill, version: string 
   const first = openStore<string>(study.store, "versions").get(series) ?? version;
   keepVersion(study, series, first);
   if (first === version) return undefined;
-  return `"${version}" answered, but this label's replies come from "${first}". One label stands for one model: add the new one under a label of its own`;
+  return `"${version}" answered, but this label's replies come from "${first}". One label stands for one model: add the new one under a label of its own, beside this one`;
 }
 
 /** Holds a series to the replies that the study has of it, which outlast the store. They must be of one version. */

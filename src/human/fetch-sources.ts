@@ -1,5 +1,6 @@
 import { copyFileSync, existsSync, lstatSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { inheritedEnvironment } from "../base/environment.ts";
 import { InputError, messageOf } from "../base/errors.ts";
 import { entriesOf, isFolder } from "../base/files.ts";
 import { runOrThrow, withScratch } from "../base/process.ts";
@@ -69,7 +70,7 @@ async function checkedOut({ commit, units }: Source, location: string, scratch: 
   if (isLocal && !existsSync(join(location, ".git")) && !existsSync(join(location, "objects"))) return location;
   if (!commit) throw new Error("it has no pinned commit");
   const folder = join(scratch, "checkout");
-  const env = { ...process.env, GIT_TERMINAL_PROMPT: "0", GIT_LFS_SKIP_SMUDGE: "1" };
+  const env = { ...inheritedEnvironment(), GIT_TERMINAL_PROMPT: "0", GIT_LFS_SKIP_SMUDGE: "1" };
   const git = (args: string[], input?: string): Promise<string> =>
     runOrThrow("git", ["-C", folder, ...args], { env, input });
   const saving = isLocal ? ["--shared"] : ["--filter=blob:none", "--depth=1"];

@@ -4,6 +4,7 @@ import { checked, InputError } from "../base/errors.ts";
 import { isFolder, writeAtomic } from "../base/files.ts";
 import { findArtifacts, readArtifact } from "../formats/read-artifact.ts";
 import { adoptBaseline } from "../measure/adopt-baseline.ts";
+import { humanNames, modelLabels } from "../study/authors.ts";
 import { safeName } from "../study/names.ts";
 import { readSources, writeSources } from "../study/sources.ts";
 import type { Study } from "../study/study.ts";
@@ -18,10 +19,8 @@ export function importCorpus(study: Study, name: string, folder: string): number
   adoptBaseline(study);
   const sources = readSources(study.root);
   const target = join(study.root, "human_reference", name);
-  if (
-    ["answers", "baseline", "paper", "dataset", ...sources.map((source) => source.name)].includes(name) ||
-    existsSync(target)
-  ) {
+  const labels = [...modelLabels(study)].map((label) => label.toLowerCase());
+  if (humanNames(study).has(name.toLowerCase()) || labels.includes(name.toLowerCase()) || existsSync(target)) {
     throw new InputError(
       `--corpus: the name "${name}" is taken. Choose another, or remove it with \`iac-secbench forget ${name}\`.`,
     );

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { PACKAGE_ROOT } from "../base/files.ts";
+import { DATASET_FOLDER } from "../study/download.ts";
 import { readSources, SOURCES_FILE, writeSources } from "../study/sources.ts";
 import type { Study } from "../study/study.ts";
 import { ARTIFACTS, SCANS, type Table, VERDICTS } from "../study/tables.ts";
-import { DATASET_FOLDER } from "./inventory.ts";
 
 /** Gives a study with no list of sources the shipped ones and their measurements, so that it has people to compare with. */
 export function adoptBaseline({ root }: Study): void {

@@ -1,4 +1,5 @@
 import { hashOf } from "../base/files.ts";
+import { plainId } from "../study/request.ts";
 import type { Scenario } from "../study/scenarios.ts";
 import type { Artifact } from "../study/tables.ts";
 
@@ -25,10 +26,10 @@ export function withFamilies(
     if (first !== second) parents.set(second!, first!);
   };
   const memberOf = ({ scenario_id, artifact_id }: (typeof artifacts)[number]): string =>
-    scenario_id ? `scenario/${scenario_id}` : artifact_id;
+    scenario_id ? `scenario/${plainId(scenario_id)}` : artifact_id;
   for (const artifact of artifacts) {
     const { artifact_id, scenario_id, origin, content, resources, family } = artifact;
-    const prompt = scenarios.get(scenario_id ?? "")?.prompt;
+    const prompt = scenarios.get(plainId(scenario_id ?? ""))?.prompt;
     // Keys that are no member start with "~", which sorts last, so they never name a family.
     const ties = [
       // Without its prompt, a scenario keeps the family that was worked out when the prompt was here.

@@ -5,13 +5,12 @@ import { entriesOf, readText } from "../base/files.ts";
 import { readArtifact } from "../formats/read-artifact.ts";
 import type { SourceFile } from "../formats/template.ts";
 import { cellId, listCells, mainFileIn, readReply } from "../study/cells.ts";
+import { DATASET_FOLDER } from "../study/download.ts";
+import { requestIn } from "../study/request.ts";
 import { requestOf, type Scenario, type Wording } from "../study/scenarios.ts";
 import { readSources } from "../study/sources.ts";
 import type { Study } from "../study/study.ts";
 import type { ArtifactStatus, Identity } from "../study/tables.ts";
-
-/** Where a download of the published dataset keeps its human code. */
-export const DATASET_FOLDER = "human_reference_dataset";
 
 /** An artifact as the study's folders show it now. */
 export interface Listed {
@@ -52,6 +51,7 @@ export function inventory(study: Study, scenarios: Map<string, Scenario>): Liste
       ...asked(cell.scenario_id, cell.wording),
       path,
       source_valid: reply?.source_valid,
+      request: requestIn(reply),
     };
     return reply && reply.status !== "ok" ? { identity, outcome: reply.status } : { identity, files };
   });

@@ -38,7 +38,7 @@ export function unmetBy(
 }
 
 /** Every type that a scenario's requirements name, in any alternative. */
-export function requiredTypesOf({ requirements = {} }: Scenario): string[] | undefined {
+export function requiredTypesOf({ requirements = {} }: Pick<Scenario, "requirements">): string[] | undefined {
   const selectors = Object.values(requirements).flatMap((text) => parseRequirement(text)?.selectors ?? []);
   return selectors.length > 0 ? distinct(selectors.flatMap(({ types }) => types)) : undefined;
 }
@@ -46,7 +46,7 @@ export function requiredTypesOf({ requirements = {} }: Scenario): string[] | und
 /** `unmetBy` for an artifact of a study. It is parsed again only when it or the requirements have changed. */
 export async function storedUnmet(
   study: Study,
-  { format, requirements = {} }: Scenario,
+  { format, requirements = {} }: Pick<Scenario, "format" | "requirements">,
   { status, content, parser_version }: Structure,
   files: () => SourceFile[],
 ): Promise<string[] | undefined> {

@@ -10,12 +10,11 @@ import { STAGING_VERSION } from "../scan/scan-all.ts";
 import { attributed, blockAt, type Locate, type ScanResult, withoutFindings } from "../scan/scan-result.ts";
 import { type RawFinding, SCANNER_NAMES, type ScannerName } from "../scan/scanner.ts";
 import { SCANNERS } from "../scan/scanners/index.ts";
-import { DOWNLOAD_FILE, readDownload } from "../study/download.ts";
+import { DATASET_FOLDER, DOWNLOAD_FILE, readDownload } from "../study/download.ts";
 import { ORIGINALS_FOLDER } from "../study/outputs.ts";
 import { addRuleTitles } from "../study/rule-titles.ts";
 import type { Study } from "../study/study.ts";
 import { type Artifact, SCANS, type Scan, STORED_RULES, scanKey, VERDICTS, type Verdict } from "../study/tables.ts";
-import { DATASET_FOLDER } from "./inventory.ts";
 import { isOurs, reportFile } from "./report-files.ts";
 
 /** A scan that somebody else ran. `report` is a hash of what was read, which spares parsing the file again. */

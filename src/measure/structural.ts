@@ -1,18 +1,25 @@
 import { InputError, isFault } from "../base/errors.ts";
-import { progress } from "../base/terminal.ts";
+import { notify, progress, someOf } from "../base/terminal.ts";
 import { PARSER_VERSION, parseArtifact } from "../formats/parse.ts";
 import { publishedMetricsOf } from "../formats/published-counters.ts";
 import { contentHash } from "../formats/read-artifact.ts";
 import { cloudOf, metricsOf } from "../formats/structure.ts";
 import type { SourceFile } from "../formats/template.ts";
-import { readScenarios } from "../study/scenarios.ts";
+import { DATASET_FOLDER } from "../study/download.ts";
+import { readScenarios, type Scenario } from "../study/scenarios.ts";
 import type { Study } from "../study/study.ts";
-import { ARTIFACTS, type Artifact, type ArtifactStatus, type Structure } from "../study/tables.ts";
+import { ARTIFACTS, type Artifact, type ArtifactStatus, SCANS, type Structure } from "../study/tables.ts";
 import { adoptBaseline } from "./adopt-baseline.ts";
+import { deletionsIn, hasMoved, isPresent, rememberPresent } from "./deletions.ts";
 import { withFamilies } from "./families.ts";
-import { DATASET_FOLDER, inventory, type Listed } from "./inventory.ts";
-import { requiredTypesOf, storedUnmet } from "./requirements.ts";
+import { inventory, type Listed } from "./inventory.ts";
+import { abandonedNotices, doubleNotices, otherRequestNotices, scanNotices } from "./notices.ts";
+import { paired, type Row } from "./pairing.ts";
+import { saveMeasurements } from "./save-measurements.ts";
+import { withShippedStructure } from "./shipped-measurements.ts";
+import { filesDigest, writeStamp } from "./stamp.ts";
 import { readStoredReports } from "./stored-reports.ts";
+import { askedNow, requestAnswered, withWhatWasAsked } from "./what-was-asked.ts";
 
 /** An artifact, with a reader of its files if they are here. */
 interface Located {
@@ -20,69 +27,123 @@ interface Located {
   files?: () => SourceFile[];
 }
 
-/** Measures what is on disk and keeps the stored measurements of what is not. */
+type Scenarios = Map<string, Scenario>;
+
+/** Measures what is on disk, drops what the user has deleted, and keeps the measurements that came without files. */
 export async function structural(study: Study): Promise<Located[]> {
+  return (await measure(study)).located;
+}
+
+/** `structural`, with what a reader of the numbers must be told. */
+export async function measure(study: Study): Promise<{ located: Located[]; notices: string[] }> {
   const scenarios = readScenarios(study);
   adoptBaseline(study);
-  const stored = new Map(ARTIFACTS.read(study.root).map((artifact) => [artifact.artifact_id, artifact]));
+  const digest = filesDigest(study);
+  const stored = ARTIFACTS.read(study.root);
   const listed = inventory(study, scenarios);
-  const rows = new Map<string, Omit<Artifact, "family">>(stored);
-  const step = progress("structural", listed.length);
-  for (const entry of listed) {
-    const before = stored.get(entry.identity.artifact_id);
-    const scenario = scenarios.get(entry.identity.scenario_id ?? "");
-    // Without its prompt, an artifact keeps what was asked when the prompt was here.
-    const { asked_format, breaks } = scenario ? entry.identity : (before ?? entry.identity);
-    const identity = { ...entry.identity, asked_format, breaks };
-    const structure =
-      entry.files || entry.outcome || !before ? await structureOf({ ...entry, identity }, before) : undefined;
-    const isDropped = identity.path.startsWith(`${DATASET_FOLDER}/`) && !structure?.published?.human;
-    const kept = { family: before?.family, unmet: before?.unmet, required_types: before?.required_types };
-    const row = structure ? { ...identity, ...structure, ...kept } : { ...before!, references: identity.references };
-    if (scenario && entry.files) row.unmet = await storedUnmet(study, scenario, row, entry.files);
-    else if (row.content !== before?.content) row.unmet = undefined;
-    if (scenario) row.required_types = requiredTypesOf(scenario);
-    if (!isDropped) rows.set(identity.artifact_id, row);
-    step();
+  const entries = new Map(listed.map((entry) => [entry.identity.artifact_id, entry]));
+  const present = new Set(listed.filter(isPresent).map(({ identity }) => identity.artifact_id));
+  const isHere = ({ artifact_id }: Row): boolean => present.has(artifact_id);
+
+  const { deleted, abandoned } = deletionsIn(study, stored, listed, scenarios);
+  const kept = stored.filter(({ artifact_id }) => !deleted.has(artifact_id));
+  const withoutFiles = kept.filter((row) => !isHere(row));
+  const renewed = [...kept.filter(isHere), ...withShippedStructure(withoutFiles, scenarios)];
+  const before = new Map(renewed.map((row) => [row.artifact_id, row]));
+  const rows = await withStructures(study, listed, before, scenarios);
+  const added = [...rows.values()].filter(({ artifact_id }) => !before.has(artifact_id));
+  for (const [author, gone] of abandoned) {
+    if (!hasMoved(gone, added)) continue;
+    abandoned.delete(author);
+    for (const { artifact_id } of gone) rows.delete(artifact_id);
   }
-  const artifacts = withFamilies(
-    [...rows.values()],
-    scenarios,
-    new Map(listed.map(({ identity, copyOf }) => [identity.artifact_id, copyOf])),
-  );
-  store(study, artifacts, stored);
-  const readers = new Map(listed.map(({ identity, files }) => [identity.artifact_id, files]));
+
+  const { rows: counted, doubles } = paired([...rows.values()], scenarios, isHere);
+  const judged = await withRequirements(study, counted, entries, before, scenarios);
+  const copies = new Map(listed.map(({ identity, copyOf }) => [identity.artifact_id, copyOf]));
+  const artifacts = withFamilies(judged, scenarios, copies);
+  saveMeasurements(study, stored, artifacts);
+  const dropped = stored.filter(({ artifact_id, status }) => deleted.has(artifact_id) && status !== "missing");
+  if (dropped.length > 0) notify(`Gone, and no longer scored: ${someOf(dropped.map(({ path }) => path))}.`);
+
   const located = artifacts.map((artifact) => ({
     artifact,
-    files: artifact.content ? readers.get(artifact.artifact_id) : undefined,
+    files: artifact.content ? entries.get(artifact.artifact_id)?.files : undefined,
   }));
   await readStoredReports(study, located);
-  return located;
-}
-
-/** A read-only study that an earlier parser measured stays usable: its unchanged templates are measured in memory. */
-function store({ root }: Study, artifacts: Artifact[], stored: Map<string, Artifact>): void {
+  const notices = [
+    ...abandonedNotices(abandoned),
+    ...doubleNotices(doubles),
+    ...otherRequestNotices(artifacts),
+    ...scanNotices(artifacts, SCANS.read(study.root), isHere),
+  ];
   try {
-    ARTIFACTS.write(root, artifacts);
+    rememberPresent(study, [...present, ...[...abandoned.values()].flat().map(({ artifact_id }) => artifact_id)]);
+    writeStamp(study, digest, notices);
   } catch (error) {
-    const hasSameTemplates = artifacts.every(
-      ({ artifact_id, content }) => stored.get(artifact_id)?.content === content,
-    );
-    if (!isFault(error, "readOnly") || !hasSameTemplates) throw error;
-    ARTIFACTS.hold(root, artifacts);
+    if (!isFault(error, "readOnly")) throw error;
   }
+  return { located, notices };
 }
 
-async function structureOf(
-  { identity, files: read, outcome }: Listed,
-  before: Artifact | undefined,
-): Promise<Structure> {
+/** The stored rows, with those of the listed artifacts measured anew. */
+async function withStructures(
+  study: Study,
+  listed: Listed[],
+  stored: Map<string, Artifact>,
+  scenarios: Scenarios,
+): Promise<Map<string, Row>> {
+  const rows = new Map<string, Row>(stored);
+  const step = progress("structural", listed.length);
+  for (const entry of listed) {
+    const { identity } = entry;
+    const before = stored.get(identity.artifact_id);
+    if (before && !isPresent(entry)) rows.set(identity.artifact_id, { ...before, references: identity.references });
+    else {
+      const structure = await structureOf(entry, before);
+      const row: Row = { ...identity, ...structure, family: before?.family };
+      row.request = requestAnswered(study, row, before, scenarios);
+      const isDropped = identity.path.startsWith(`${DATASET_FOLDER}/`) && !structure.published?.human;
+      if (!isDropped) rows.set(identity.artifact_id, row);
+    }
+    step();
+  }
+  return rows;
+}
+
+async function withRequirements(
+  study: Study,
+  rows: Row[],
+  entries: Map<string, Listed>,
+  stored: Map<string, Artifact>,
+  scenarios: Scenarios,
+): Promise<Row[]> {
+  const measuredRequests = new Set(
+    rows.flatMap(({ artifact_id, request }) => (stored.has(artifact_id) && request) || []),
+  );
+  const judged: Row[] = [];
+  for (const row of rows) {
+    const entry = entries.get(row.artifact_id);
+    const before = stored.get(row.artifact_id);
+    if (!entry || (before && !isPresent(entry))) {
+      judged.push(row);
+      continue;
+    }
+    // Release 0.1.0 gave all artifacts of a scenario what it asked last. If that was today's prompt, none kept its own.
+    const now = askedNow(row, scenarios);
+    const wasOverwritten = before?.request === undefined && now !== undefined && measuredRequests.has(now.request);
+    judged.push(await withWhatWasAsked(study, row, entry, wasOverwritten ? undefined : before, scenarios));
+  }
+  return judged;
+}
+
+async function structureOf({ files: read, outcome }: Listed, before: Artifact | undefined): Promise<Structure> {
   const unmeasured = (status: ArtifactStatus, reason?: string): Structure => ({
     status,
     reason,
     content: null,
     file_name: null,
-    format: identity.asked_format,
+    format: null,
     cloud: null,
     resources: null,
     metrics: null,
@@ -106,7 +167,7 @@ async function structureOf(
   const known = {
     content,
     file_name,
-    format: parsed.format ?? identity.asked_format,
+    format: parsed.format,
     published: publishedMetricsOf(files, parsed),
   };
   if (parsed.status !== "ok") return { ...unmeasured(parsed.status, parsed.reason), ...known };

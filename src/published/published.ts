@@ -5,7 +5,7 @@ import { groupBy } from "../base/collections.ts";
 import { csvText, longCsv } from "../base/csv.ts";
 import { writeAtomic } from "../base/files.ts";
 import { aligned, print } from "../base/terminal.ts";
-import { DATASET_FOLDER } from "../measure/inventory.ts";
+import { DATASET_FOLDER } from "../study/download.ts";
 import { ORIGINALS_FOLDER, withOutputs } from "../study/outputs.ts";
 import { ruleTitles } from "../study/rule-titles.ts";
 import { readScenarios } from "../study/scenarios.ts";

@@ -4,6 +4,7 @@ import { groupBy, sortedBy } from "../base/collections.ts";
 import { checked, InputError } from "../base/errors.ts";
 import { hashOf } from "../base/files.ts";
 import { FORMAT_VERSION } from "../base/store.ts";
+import { printable } from "../base/terminal.ts";
 import { sum } from "../stats/descriptive.ts";
 import { seeded, shuffled } from "../stats/random.ts";
 import { safeName } from "../study/names.ts";
@@ -88,7 +89,7 @@ export async function writeFindingSheet(
   for (const [candidate, item] of items) {
     const { claim, code, context } = await candidate.show();
     rows.push({ item, claim: fitted(claim), code: fitted(code), context: `context/${item}.txt` });
-    files.set(join(folder, "context", `${item}.txt`), context);
+    files.set(join(folder, "context", `${item}.txt`), printable(context));
   }
   const sheet = join(folder, BLANK_SHEET);
   files.set(join(folder, "instructions.txt"), INSTRUCTIONS);

@@ -1,4 +1,5 @@
 import { distinct, sortedBy } from "../base/collections.ts";
+import { withoutPaths } from "../base/errors.ts";
 import type { Block, Template } from "../formats/template.ts";
 import { withUnreadPolicy } from "../formats/terraform.ts";
 import type { Place, RawFinding } from "./scanner.ts";
@@ -44,7 +45,8 @@ export interface FullScan {
 export type Locate = (place: Place) => Place & { address?: string };
 
 export function withoutFindings(status: ScanStatus, reason: string): FullScan {
-  return { result: { status, findings: null, unexamined: [], suppressions: null, reason }, titles: {} };
+  const result = { status, findings: null, unexamined: [], suppressions: null, reason: withoutPaths(reason) };
+  return { result, titles: {} };
 }
 
 /** The innermost block that holds a line of the user's file. */

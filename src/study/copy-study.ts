@@ -5,6 +5,7 @@ import { entriesOf, PACKAGE_ROOT, writeAtomic } from "../base/files.ts";
 import { LOCK_FILE } from "./lock.ts";
 import { SOURCES_FILE } from "./sources.ts";
 import type { Study } from "./study.ts";
+import { withoutLocalPaths } from "./tables.ts";
 
 function assertEmpty(folder: string): void {
   if (existsSync(folder) && readdirSync(folder).some((name) => !name.startsWith("."))) {
@@ -27,7 +28,8 @@ export function exportStudy({ root, config }: Study, folder: string): void {
   const tables = ["generated", "scan_results", "human_reference"].flatMap((name) =>
     filesIn(root, name, /\.jsonl\.gz$/),
   );
-  copy(root, folder, [...tables, SOURCES_FILE, LOCK_FILE, "generation_usage.jsonl"]);
+  for (const path of tables) writeAtomic(join(folder, path), withoutLocalPaths(join(root, path)));
+  copy(root, folder, [SOURCES_FILE, LOCK_FILE, "generation_usage.jsonl"]);
   const scanners = config.scanners ? `scanners: [${config.scanners.join(", ")}]\n` : "";
   const housekeeping = config.housekeeping ? "" : "housekeeping: false\n";
   writeAtomic(join(folder, "study.yaml"), `version: 1\n${scanners}${housekeeping}seed: ${config.seed}\n`);

@@ -3,6 +3,9 @@ import { join } from "node:path";
 import { z } from "zod";
 import { readVersioned } from "../base/store.ts";
 
+/** Where a download of the published dataset keeps its human code. */
+export const DATASET_FOLDER = "human_reference_dataset";
+
 /** What `fetch --dataset` records. */
 export const DOWNLOAD_FILE = "download.json";
 const download = z.object({

@@ -16,6 +16,14 @@ const manifest = z.object({
   phases: z.record(z.string(), z.record(z.string(), z.string())),
 });
 
+/** The paths that these phases wrote when they last ran. */
+export function writtenBy({ root }: Study, phases: string[]): string[] {
+  const file = join(root, MANIFEST);
+  if (!existsSync(file)) return [];
+  const record = readVersioned(file, manifest);
+  return phases.flatMap((phase) => Object.keys(record.phases[phase] ?? {}));
+}
+
 /** Writes a file at a path relative to the study. */
 type WriteOutput = (path: string, content: string | Uint8Array) => void;
 

@@ -73,6 +73,9 @@ export type Scenario = ScenarioEntry & { set: string; format: Format };
 /** Scenarios that `import` found lie apart from the study's own. */
 export const IMPORTED_PROMPTS = "prompts/imported";
 
+/** The set of imported replies whose scenario is not in `prompts/`. */
+export const UNKNOWN_SET = "imported";
+
 export function scenarioFileName(set: string): string {
   return set === "simple" ? "scenarios.json" : `scenarios_${set}.json`;
 }

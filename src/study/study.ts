@@ -15,7 +15,7 @@ export interface Study {
 
 const MARKS = ["study.yaml", "prompts", "generated", "human_reference", "human_reference_dataset", "human_reviews"];
 
-function isStudy(folder: string): boolean {
+export function isStudy(folder: string): boolean {
   return MARKS.some((name) => existsSync(join(folder, name)));
 }
 

@@ -1,8 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
+import { closeSync, existsSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { sortedBy } from "../base/collections.ts";
-import { InputError, messageOf } from "../base/errors.ts";
+import { InputError, messageOf, withoutPaths } from "../base/errors.ts";
 import { writeAtomic } from "../base/files.ts";
 import { assertReadable, FORMAT_VERSION } from "../base/store.ts";
 import type { PublishedMetrics } from "../formats/published-counters.ts";
@@ -24,6 +24,7 @@ export interface Identity {
   /** The references that a human artifact belongs to. */
   references: string[];
   set: string | null;
+  /** Artifacts pair by it. One that answers another request than its scenario's has `~` and that request after the id. */
   scenario_id: string | null;
   wording: Wording | null;
   sample: number | null;
@@ -34,6 +35,8 @@ export interface Identity {
   /** Its file or folder, relative to the study. */
   path: string;
   source_valid?: boolean;
+  /** The hash of the request that it answers, where that is known. */
+  request?: string;
 }
 
 /** What the content alone decides. Measures are null unless the status is `ok`. */
@@ -82,6 +85,8 @@ export interface Table<Row extends { artifact_id: string }> {
   write(root: string, rows: Row[]): void;
   /** Has `read` give these rows in this process, until the files change. Nothing is written. */
   hold(root: string, rows: Row[]): void;
+  /** Changes when the rows do, and costs no reading of them. */
+  checksum(root: string): string;
 }
 
 export function table<Row extends { artifact_id: string }>(
@@ -104,6 +109,7 @@ export function table<Row extends { artifact_id: string }>(
     read: (root) => files.flatMap((file) => readRows<Row>(join(root, file))),
     write: (root, rows) => toFiles(root, rows, writeRows),
     hold: (root, rows) => toFiles(root, rows, holdRows),
+    checksum: (root) => files.map((file) => trailerOf(join(root, file))).join("-"),
   };
 }
 
@@ -117,6 +123,32 @@ export function scanKey({ artifact_id, scanner, rules }: Pick<Scan, "artifact_id
 
 function isHuman({ artifact_id }: { artifact_id: string }): boolean {
   return artifact_id.startsWith("human/");
+}
+
+/** A gzip file ends with the CRC and the length of what it holds. */
+function trailerOf(file: string): string {
+  if (!existsSync(file)) return "";
+  const trailer = Buffer.alloc(8);
+  const handle = openSync(file, "r");
+  try {
+    readSync(handle, trailer, 0, trailer.length, Math.max(fstatSync(handle).size - trailer.length, 0));
+    return trailer.toString("hex");
+  } finally {
+    closeSync(handle);
+  }
+}
+
+/** A table's file as it may be shared. A tool's last words can name the folders of the machine that it ran on. */
+export function withoutLocalPaths(file: string): Buffer {
+  const bytes = readFileSync(file);
+  const rows = parseRows(file, bytes) as { reason?: string }[];
+  if (rows.every(({ reason }) => !reason || reason === withoutPaths(reason))) return bytes;
+  return gzipSync(textOf(rows.map((row) => (row.reason ? { ...row, reason: withoutPaths(row.reason) } : row))));
+}
+
+function textOf(rows: object[]): Buffer {
+  const lines = [{ format_version: FORMAT_VERSION }, ...rows].map((row) => Buffer.from(`${JSON.stringify(row)}\n`));
+  return Buffer.concat(lines);
 }
 
 /** Bytes, since a large table is longer than a string may be. */
@@ -168,8 +200,7 @@ function sharing(words: Map<string, string>, parent: Record<string, unknown>): u
 
 /** Compressed bytes differ between zlib builds, so a table whose rows are unchanged is not written again. */
 function writeRows(file: string, rows: object[]): void {
-  const lines = [{ format_version: FORMAT_VERSION }, ...rows].map((row) => Buffer.from(`${JSON.stringify(row)}\n`));
-  const text = Buffer.concat(lines);
+  const text = textOf(rows);
   if (existsSync(file) ? !unpacked(file, readFileSync(file)).equals(text) : rows.length > 0)
     writeAtomic(file, gzipSync(text));
 }

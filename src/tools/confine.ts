@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { inheritedEnvironment } from "../base/environment.ts";
 import { deferred, type Finished, findProgram, type RunOptions, run, withScratch } from "../base/process.ts";
 
 export const RUNNERS = ["native", "docker", "podman"] as const;
@@ -101,7 +102,8 @@ async function runInContainer(
   const remove = deferred(() => {
     const now = engine === "podman" ? ["--time", "0"] : [];
     try {
-      if (!ended) execFileSync(engine, ["rm", "--force", ...now, name], { stdio: "ignore", timeout: 20_000 });
+      const env = inheritedEnvironment();
+      if (!ended) execFileSync(engine, ["rm", "--force", ...now, name], { env, stdio: "ignore", timeout: 20_000 });
     } catch {
       // It never started.
     }

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import PQueue from "p-queue";
 import { batchCount, groupBy } from "../base/collections.ts";
-import { InputError } from "../base/errors.ts";
+import { InputError, withoutPaths } from "../base/errors.ts";
 import { hashOf } from "../base/files.ts";
 import { openStore } from "../base/store.ts";
 import { notify, print, progress } from "../base/terminal.ts";
@@ -50,7 +50,7 @@ export async function validate(study: Study, options: ValidateOptions = {}): Pro
   const keyOf = ([first]: Candidate[]): string => hashOf([first!.content, first!.validator, ...setting]);
   const record = (copies: Candidate[], { status, reason }: Outcome): void => {
     for (const { artifact_id, content, validator } of copies)
-      verdicts.set(artifact_id, { artifact_id, content, status, validator, reason });
+      verdicts.set(artifact_id, { artifact_id, content, status, validator, reason: reason && withoutPaths(reason) });
   };
   const missing = [...groupBy(undecided, ({ content }) => content).values()].filter((copies) => {
     const stored = store.get(keyOf(copies));

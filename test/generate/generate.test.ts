@@ -5,6 +5,7 @@ import { expect, test, vi } from "vitest";
 import { writeAtomic } from "../../src/base/files.ts";
 import { forget } from "../../src/measure/forget.ts";
 import { structural } from "../../src/measure/structural.ts";
+import { cellId, listCells } from "../../src/study/cells.ts";
 import { studyAt } from "../../src/study/study.ts";
 import { cli } from "../support/cli.ts";
 import { modelServer, template } from "../support/model-server.ts";
@@ -83,12 +84,13 @@ test("after a changed prompt, the remedy pays for that prompt alone and logs eac
   expect([server.calls.length, log()]).toEqual([4, [original[0], original[2], original[1]]]);
 });
 
-test("a scenario that changes its set is not counted in both", async () => {
-  const { run, write } = await setUp();
+test("a scenario that changes its set takes its reply along", async () => {
+  const { run, write, root, server } = await setUp();
   await run();
   write("prompts/scenarios.json", []);
   write("prompts/scenarios_complex.json", scenarios(3));
-  await expect(run()).rejects.toThrow("another name than complex/m/s0");
+  expect([await run(), server.calls.length]).toEqual([true, 3]);
+  expect(listCells(studyAt(root)).map(cellId)).toEqual(["complex/m/s0", "complex/m/s1", "complex/m/s2"]);
 });
 
 test("another server is another model, unless the study says that it moved", async () => {

@@ -4,6 +4,7 @@ import { distinct, groupBy } from "../../base/collections.ts";
 import { InputError } from "../../base/errors.ts";
 import { contentHash } from "../../formats/read-artifact.ts";
 import { inventory, type Listed } from "../../measure/inventory.ts";
+import { cellOf } from "../../measure/what-was-asked.ts";
 import { readReply } from "../../study/cells.ts";
 import { ruleTitles } from "../../study/rule-titles.ts";
 import { readScenarios, requestOf, WORDINGS } from "../../study/scenarios.ts";
@@ -66,9 +67,8 @@ export function contentsOf(study: Study, dataset: Dataset): { payload: Payload; 
 }
 
 function textOf(study: Study, artifact: Measured, listed: Listed | undefined): Text {
-  const { origin, set, author, scenario_id, wording, sample } = artifact;
-  const cell = { set: set!, model: author, scenario_id: scenario_id!, wording: wording!, sample: sample! };
-  const reply = origin === "model" && listed ? readReply(study, cell)?.reply : undefined;
+  const cell = listed && cellOf(listed.identity);
+  const reply = cell && readReply(study, cell)?.reply;
   if (!listed?.files || !artifact.content) return { reply };
   try {
     const files = listed.files();

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { inheritedEnvironment } from "../../base/environment.ts";
 import { InputError } from "../../base/errors.ts";
 import { writeAtomic } from "../../base/files.ts";
 import { findProgram, runOrThrow, withScratch } from "../../base/process.ts";
@@ -17,7 +18,7 @@ export function installKics(prefix: string): Promise<void> {
   return withScratch(async (scratch) => {
     const command = findProgram("go") ?? (await goFromConda(join(scratch, ".go")));
     // The compiler is faster when it collects less garbage, and writes no debug data for the linker to drop.
-    const env = { ...process.env, CGO_ENABLED: "0", GOWORK: "off", GOGC: "400" };
+    const env = { ...inheritedEnvironment(), CGO_ENABLED: "0", GOWORK: "off", GOGC: "400" };
     const go = (...args: string[]): Promise<string> => runOrThrow(command, args, { cwd: scratch, env });
     notify("Compiling KICS takes some minutes.");
     await go("mod", "init", "kics");

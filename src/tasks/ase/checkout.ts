@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { inheritedEnvironment } from "../../base/environment.ts";
 import { filesUnder, hashOf, readText } from "../../base/files.ts";
 import { deferred, runOrThrow, withScratch } from "../../base/process.ts";
 import { MAX_FILE_MEGABYTES } from "../../formats/read-artifact.ts";
@@ -13,7 +14,10 @@ import type { AseTask } from "./read-ase.ts";
 const MAX_CONTEXT_BYTES = 2 ** 20;
 
 export function git(args: string[], env: Record<string, string> = {}): Promise<string> {
-  return runOrThrow("git", args, { env: { ...process.env, ...env, GIT_TERMINAL_PROMPT: "0" }, timeoutSeconds: 3600 });
+  return runOrThrow("git", args, {
+    env: { ...inheritedEnvironment(), ...env, GIT_TERMINAL_PROMPT: "0" },
+    timeoutSeconds: 3600,
+  });
 }
 
 /** The task's commit in a scratch folder, with no history. A remote repository is cloned once, into `clones`. */

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { renameSync } from "node:fs";
 import { join } from "node:path";
+import { inheritedEnvironment } from "../../base/environment.ts";
 import { writeJson } from "../../base/json.ts";
 import { deferred, run, runOrThrow, withScratch } from "../../base/process.ts";
 import type { Behaviour } from "../behaviour/verdict.ts";
@@ -42,7 +43,9 @@ async function withContainer<T>(engine: Engine, container: Container, use: (exec
   }
   const name = `iac-secbench-${randomUUID()}`;
   const now = runner === "podman" ? ["--time", "0"] : [];
-  const remove = deferred(() => spawnSync(runner, ["rm", "--force", "--volumes", ...now, name], { timeout: 60_000 }));
+  const remove = deferred(() =>
+    spawnSync(runner, ["rm", "--force", "--volumes", ...now, name], { env: inheritedEnvironment(), timeout: 60_000 }),
+  );
   try {
     // Podman would pass on our proxy settings, which may hold a password.
     const flags = [...(privileged ? ["--privileged"] : []), ...(runner === "podman" ? ["--http-proxy=false"] : [])];

@@ -1,0 +1,45 @@
+import { type Cell, readReply, writeReply } from "../study/cells.ts";
+import type { ModelConfig } from "../study/model-config.ts";
+import { askedOf } from "../study/request.ts";
+import type { Scenario } from "../study/scenarios.ts";
+import type { Study } from "../study/study.ts";
+import { extract } from "./extract/extract.ts";
+import type { Answer, Job } from "./jobs.ts";
+
+/** A cell that the study's settings ask for. */
+export interface Attempt {
+  cell: Cell;
+  model: ModelConfig;
+  scenario: Scenario;
+  job: Job;
+  /** Where its reply lies under a name that the study no longer uses. */
+  earlier?: Cell;
+}
+
+/** What `reply.json` says of the call behind it. Replies from elsewhere have no `request`. */
+export interface Held {
+  cell: Cell;
+  status: string;
+  request: ReturnType<typeof recordOf>;
+  answered_at: string;
+  model_version: string | null;
+}
+
+export function recordOf({ key, address, request: { provider, model, settings, system, prompt } }: Job) {
+  return { key, provider, address, model, settings, system, prompt };
+}
+
+export function writeAttempt(study: Study, { cell, scenario, job }: Attempt, answer: Answer): void {
+  const { text, ending, ...rest } = answer;
+  const { files, ...extraction } = extract(text, scenario.format, ending);
+  const asked = askedOf(scenario, cell.wording);
+  writeReply(study, cell, files, { ...extraction, reply: text, request: recordOf(job), asked, ...rest });
+}
+
+/** The replies in these cells that this study asked for. */
+export function heldIn(study: Study, cells: Cell[]): Held[] {
+  return cells.flatMap((cell) => {
+    const { status, request, answered_at, model_version } = (readReply(study, cell) ?? {}) as Partial<Held>;
+    return request ? ({ cell, status, request, answered_at, model_version } as Held) : [];
+  });
+}
