@@ -28,7 +28,9 @@ export function paired(all: Row[], scenarios: Scenarios, isHere: (row: Row) => b
   );
   const byScenario = groupBy(kept, ({ scenario_id }) => plainId(scenario_id));
   const split = [...byScenario].flatMap(([id, rows]) => splitByRequest(id, rows, scenarios));
-  return { rows: [...all.filter((row) => !isAnswer(row)), ...split], doubles: [...copies, ...superseded] };
+  const counted = new Map(split.map((row) => [row.artifact_id, row]));
+  const rows = all.flatMap((row) => (isAnswer(row) ? (counted.get(row.artifact_id) ?? []) : row));
+  return { rows, doubles: [...copies, ...superseded] };
 }
 
 function isAnswer(row: Row): row is Answer {

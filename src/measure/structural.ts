@@ -6,6 +6,7 @@ import { contentHash } from "../formats/read-artifact.ts";
 import { cloudOf, metricsOf } from "../formats/structure.ts";
 import type { SourceFile } from "../formats/template.ts";
 import { DATASET_FOLDER } from "../study/download.ts";
+import { plainId } from "../study/request.ts";
 import { readScenarios, type Scenario } from "../study/scenarios.ts";
 import type { Study } from "../study/study.ts";
 import { ARTIFACTS, type Artifact, type ArtifactStatus, SCANS, type Structure } from "../study/tables.ts";
@@ -103,6 +104,9 @@ async function withStructures(
       const structure = await structureOf(entry, before);
       const row: Row = { ...identity, ...structure, family: before?.family };
       row.request = requestAnswered(study, row, before, scenarios);
+      // Without its prompt, an answer stays with those that it was paired with when the prompt was here.
+      const hasPrompt = [row, before].some((one) => scenarios.has(plainId(one?.scenario_id ?? "")));
+      if (before && !hasPrompt && before.request === row.request) row.scenario_id = before.scenario_id;
       const isDropped = identity.path.startsWith(`${DATASET_FOLDER}/`) && !structure.published?.human;
       if (!isDropped) rows.set(identity.artifact_id, row);
     }
