@@ -35,8 +35,6 @@ const entry = z.strictObject({
   rules: z.partialRecord(z.enum(SCANNER_NAMES), z.array(z.string())),
   /** The ports that the qualifier `port` stands for. */
   ports: z.array(z.number().int()).optional(),
-  /** The controls that once held its rules, and that a scenario written then names in its `breaks`. */
-  split_from: z.array(z.string()).optional(),
 });
 
 /** One security requirement. Severity is null only for an unmapped rule whose scanner gives none. */

@@ -51,9 +51,7 @@ describe("the catalogue", () => {
     }
   });
 
-  it("splits only from controls that exist, and lists ports only where a rule uses them", () => {
-    const ids = controls.map(({ id }) => id);
-    expect(controls.flatMap(({ split_from = [] }) => split_from).filter((id) => !ids.includes(id))).toEqual([]);
+  it("lists ports only where a rule uses them", () => {
     const usesPorts = ({ rules }) => (rules.kics ?? []).some((rule) => rule.endsWith("@port"));
     expect(controls.filter(({ ports }) => ports)).toEqual(controls.filter(usesPorts));
   });
