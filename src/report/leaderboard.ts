@@ -2,7 +2,7 @@
 import { type Caveat, caveatsOf } from "../analyze/caveats.ts";
 import type { Comparison } from "../analyze/comparisons.ts";
 import { conclusionOf } from "../analyze/estimate.ts";
-import { SERIOUS_FLAWS } from "../analyze/measures.ts";
+import { CRITICAL_FLAWS, SERIOUS_FLAWS } from "../analyze/measures.ts";
 import { PASS_RATE } from "../analyze/passes.ts";
 import { COMPARISONS, FUNNEL, RANKING, type RowOf, readTable } from "../analyze/tables.ts";
 import { distinct, sortedBy } from "../base/collections.ts";
@@ -28,6 +28,8 @@ export interface Standing {
   pass: RowOf<typeof FUNNEL>;
   /** Its serious flaws over the reference's. Undefined if the study has no human code. */
   flaws: Comparison | undefined;
+  /** The same for the critical ones among them. */
+  critical: Comparison | undefined;
 }
 
 /** Plain data. `shownRank`, `shownShare`, `shownRatio` and `noteText` of words.ts give the cells. */
@@ -43,7 +45,7 @@ export interface Leaderboard {
 
 /** Whole sentences. */
 export interface Opening {
-  /** Who has clearly more or fewer serious flaws than people, and which model passes most often. */
+  /** Who has clearly more or fewer serious flaws than people, who has more critical ones, and which model passes most often. */
   answer: string[];
   /** What the two numbers mean, and what the study covers. */
   terms: string[];
@@ -62,6 +64,7 @@ export function leaderboard(study: Pick<Study, "root">): Leaderboard {
   const passes = readTable(study, FUNNEL).filter(({ stage }) => stage === "pass");
   const [reference] = referencesInOrder(comparisons);
   const ratios = pooledRows(comparisons, reference, SERIOUS_FLAWS.name);
+  const criticalRatios = pooledRows(comparisons, reference, CRITICAL_FLAWS.name);
   const models = readTable(study, RANKING)
     .filter(({ measure }) => measure === PASS_RATE)
     .flatMap((rank): Standing[] => {
@@ -71,7 +74,15 @@ export function leaderboard(study: Pick<Study, "root">): Leaderboard {
       if (!pass) return [];
       // The pass rate names the causes of the unknown outcomes.
       const caveats = ownCaveats(rank).caveats.filter(({ kind }) => kind !== "unknown_outcomes");
-      return [{ subject, rank: { ...rank, caveats }, pass: ownCaveats(pass), flaws: flaws && ownCaveats(flaws) }];
+      return [
+        {
+          subject,
+          rank: { ...rank, caveats },
+          pass: ownCaveats(pass),
+          flaws: flaws && ownCaveats(flaws),
+          critical: criticalRatios.find((row) => row.subject === subject),
+        },
+      ];
     });
   const people = passes.find(({ subject }) => subject === "answers");
   return {
@@ -162,9 +173,21 @@ function againstPeople({ models, reference }: Leaderboard, quote: Quote): string
     const highest = quote("headline/highest", ratio(Math.max(...estimates)));
     sentences.push(`The ${estimates.length > 1 ? "ratios are" : "ratio is"} ${span(lowest, highest)} times people's.`);
   }
+  sentences.push(...moreCritical(models, quote));
   if (reference !== "answers" && rows.some(isCompared))
     sentences.push("Those people had other tasks, so this is only context.");
   return sentences;
+}
+
+/** Most serious flaws are of high severity, so the total can show no difference where the critical ones do. */
+function moreCritical(models: Standing[], quote: Quote): string[] {
+  const labels = models
+    .filter(({ critical }) => critical && conclusionOf(critical) === "more")
+    .map(({ subject }) => subject);
+  const size = quote("headline/more_critical", labels.length);
+  if (labels.length === 0) return [];
+  const who = labels.length <= MOST_NAMED ? listed(labels) : `${size} models`;
+  return [`Counting only critical flaws, ${who} ${labels.length === 1 ? "has" : "have"} clearly more.`];
 }
 
 function mostPasses({ models, people }: Leaderboard, quote: Quote): string[] {
@@ -181,7 +204,8 @@ function mostPasses({ models, people }: Leaderboard, quote: Quote): string[] {
   const contenders = ranked.filter(({ rank }) => rank.rank_best === 1).map(({ subject }) => subject);
   if (first.rank.rank_worst === 1) return [`${first.subject} clearly passes most often, in ${rate}.`];
   const size = quote("headline/may_be_first", contenders.length);
-  const others = contenders.length > 1 ? `: any of ${size} could be first` : "";
+  const who = contenders.length <= MOST_NAMED ? `${listed(contenders)} could each` : `any of ${size} models could`;
+  const others = contenders.length > 1 ? `: ${who} be first` : "";
   return [`No model clearly passes most often${others}.`, `${first.subject} passes in ${rate}.`];
 }
 

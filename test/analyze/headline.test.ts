@@ -37,6 +37,17 @@ test("21 models fit one screen, under an opening of at most 150 words", { timeou
   expect(answer.join(" ")).toContain("No model clearly passes most often");
 });
 
+test("the opening names more critical flaws behind an equal total, and who may be first", async () => {
+  const grave = answersOf("grave", ({ scenario }) => ({ resources: [scenario < 15 ? ["bucket", "C1"] : ["bucket"]] }));
+  const board = await boardOf([...author("answers", 15), ...author("alike", 15), ...grave]);
+  expect(opening(board).answer.slice(0, 4)).toEqual([
+    "Against people's answers to the same scenarios, alike and grave show no clear difference in serious flaws.",
+    "The ratios are 1.00 times people's.",
+    "Counting only critical flaws, grave has clearly more.",
+    "No model clearly passes most often: alike and grave could each be first.",
+  ]);
+}, 60_000);
+
 test("replies without code are not mistaken for a scan that is still to run", { timeout: 60_000 }, async () => {
   const text = headline(await boardOf([...answersOf("m", () => ({ status: "refused" })), ...answersOf("answers")]));
   expect(text).toMatch(/no model has code that parses/);

@@ -7,7 +7,7 @@ import { scratch } from "../support/scratch.ts";
 
 /**
  * A study made of measurement tables. Each answer has an `author`, a `scenario` number, and `resources` as
- * [type, ...rules that fail]. No catalogue maps these rules; those starting with H are high, with I
+ * [type, ...rules that fail]. No catalogue maps these rules; those starting with C are critical, with H high, with I
  * housekeeping, and with U of no severity.
  */
 export function studyOf(answers, config = "") {
@@ -46,7 +46,7 @@ export function studyOf(answers, config = "") {
     });
     const findings = resources.flatMap(([type, ...rules], index) =>
       rules.map((rule_id) => {
-        const severity = { H: "HIGH", I: "INFO", U: null }[rule_id[0]];
+        const severity = { C: "CRITICAL", H: "HIGH", I: "INFO", U: null }[rule_id[0]];
         const place = { resource: blocks[index].address, resource_type: type, file: "main.tf", line: 1 };
         return { rule_id, severity: severity === undefined ? "LOW" : severity, ...place };
       }),
