@@ -1,5 +1,6 @@
 import { groupBy } from "../base/collections.ts";
 import { isFault } from "../base/errors.ts";
+import { withUncovered } from "../scan/scan-result.ts";
 import type { Study } from "../study/study.ts";
 import { ARTIFACTS, type Artifact, SCANS, type Table, VERDICTS } from "../study/tables.ts";
 import { withShippedDetails } from "./shipped-measurements.ts";
@@ -22,7 +23,8 @@ export function saveMeasurements({ root }: Study, stored: Artifact[], artifacts:
   };
   const moves = movesBetween(stored, artifacts);
   const scans = SCANS.read(root);
-  const renewed = withShippedDetails(scans);
+  const resources = new Map(artifacts.map(({ content, resources }) => [content, resources]));
+  const renewed = withShippedDetails(scans).map((scan) => withUncovered(scan, resources.get(scan.content) ?? []));
   if (moves.size > 0 || renewed.some((scan, index) => scan !== scans[index])) save(SCANS, moved(renewed, moves));
   if (moves.size > 0) save(VERDICTS, moved(VERDICTS.read(root), moves));
   save(ARTIFACTS, artifacts);

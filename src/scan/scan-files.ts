@@ -1,8 +1,8 @@
 import { type Parsed, parseArtifact } from "../formats/parse.ts";
 import { contentHash } from "../formats/read-artifact.ts";
-import type { SourceFile } from "../formats/template.ts";
+import type { Block, SourceFile } from "../formats/template.ts";
 import { type QueuedTool, type ScanCounts, type Scannable, type ScanOptions, scanAll } from "./scan-all.ts";
-import { type FullScan, withoutFindings } from "./scan-result.ts";
+import { type FullScan, withoutFindings, withUncovered } from "./scan-result.ts";
 import type { Tool } from "./scanner.ts";
 
 export interface Scanned {
@@ -18,18 +18,27 @@ export async function scanFiles(
   options: ScanOptions,
 ): Promise<ScanCounts & { results: Scanned[] }> {
   const results: Scanned[] = [];
-  const scannable: (Scannable & Pick<Scanned, "scans">)[] = [];
+  const scannable: (Scannable & { scans: FullScan[]; resources: Block[] })[] = [];
   for (const files of artifacts) {
     const parsed = await parseArtifact(files);
     const scans = tools.map(() => withoutFindings("not_run", `the artifact is ${parsed.status}`));
     results.push({ parsed, scans });
     if (parsed.status !== "ok") continue;
     const file_name = files.length === 1 ? files[0]!.path : null;
-    scannable.push({ content: contentHash(files), format: parsed.format, file_name, files: () => files, scans });
+    scannable.push({
+      content: contentHash(files),
+      format: parsed.format,
+      file_name,
+      files: () => files,
+      scans,
+      resources: parsed.template.resources,
+    });
   }
   const work = tools.map((tool) => ({ tool, artifacts: scannable }));
-  const counts = await scanAll(work, options, ({ scans }, tool, scan) => {
-    scans[tools.findIndex(({ name }) => name === tool.name)] = scan;
+  const counts = await scanAll(work, options, ({ scans, resources }, tool, scan) => {
+    // The store may hold a result from release 0.1.0.
+    const result = withUncovered(scan.result, resources);
+    scans[tools.findIndex(({ name }) => name === tool.name)] = { ...scan, result };
   });
   return { ...counts, results };
 }

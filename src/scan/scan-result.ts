@@ -96,13 +96,26 @@ export function attributed(
   const missed = template.resources.map(({ address }) => address).filter((address) => seen && !seen.has(address));
   const unread = template.format === "terraform" ? withUnreadPolicy(template) : [];
   const unexamined = distinct([...missed, ...unread, ...template.external]);
+  const result: ScanResult = {
+    status: unexamined.length > 0 ? "partial" : "ok",
+    findings: sortedBy(findings, order),
+    unexamined,
+    suppressions,
+  };
   return {
-    result: {
-      status: unexamined.length > 0 ? "partial" : "ok",
-      findings: sortedBy(findings, order),
-      unexamined,
-      suppressions,
-    },
+    result: withUncovered(result, template.resources),
     titles: Object.fromEntries(raw.map(({ rule_id, title }) => [rule_id, title])),
   };
+}
+
+/** Terraform providers that can build anything in a cloud, in types that the scanners' rules do not cover. */
+const UNCOVERED = /^(awscc|azapi)_/;
+
+/** Scanners call such a resource clean whatever it holds, so it is unexamined. Returns `scan` itself if that is no news. */
+export function withUncovered<T extends ScanResult>(scan: T, resources: Block[]): T {
+  const uncovered = resources
+    .filter(({ type, address }) => UNCOVERED.test(type) && !scan.unexamined.includes(address))
+    .map(({ address }) => address);
+  if (!scan.findings || uncovered.length === 0) return scan;
+  return { ...scan, status: "partial", unexamined: [...scan.unexamined, ...uncovered] };
 }
