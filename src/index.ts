@@ -128,7 +128,7 @@ export async function query(
   parameters?: (string | number)[],
 ): Promise<Record<string, string | number | boolean | null>[]> {
   const [{ queryStudy }, { openStudy }] = await Promise.all([
-    import("./analyze/database.ts"),
+    import("./database/query.ts"),
     import("./study/study.ts"),
   ]);
   return (await queryStudy(openStudy(study), sql, parameters)).rows;

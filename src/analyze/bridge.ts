@@ -1,125 +1,104 @@
-import { type Comparison, pooledRow } from "./comparisons.ts";
-import { type Dataset, type Measured, sharedScanners } from "./dataset.ts";
+// From the published ratio to the headline. Each step keeps the corrections before it and adds one.
+import { type Comparison, pooledRow, publishedEstimator } from "./comparisons.ts";
+import type { Dataset } from "./dataset.ts";
 import type { Estimate } from "./estimate.ts";
+import { answerAll, type Comparer, type Estimator, issuesBySize } from "./estimators.ts";
 import { type Measure, OBSERVED_EXPECTED, SERIOUS_FLAWS, SIZE_MATCHED } from "./measures.ts";
-import type { Observation } from "./observe.ts";
-import { type Density, densities, publishedRatio } from "./published-ratio.ts";
-import { observedIn, referenceSides, type Side, subjectSides } from "./sides.ts";
-import { bySize, type Matching, standardised, stratumOf } from "./standardise.ts";
+import { publishedRatio } from "./published-ratio.ts";
+import { referenceSides, type Side, scannersOf, subjectSides } from "./sides.ts";
+import { STRATUM_EDGES } from "./standardise.ts";
 import type { BRIDGE, RowOf } from "./tables.ts";
+import { type Counting, densitiesOf } from "./tallies.ts";
 
-type Step = [correction: string, label: string, reference: Side, estimate: Omit<Estimate, "log_se" | "p_value">];
+type StepEstimator = Estimator<Pick<Comparer, "estimate">>;
 
-const BY_SIZE_ALONE: Matching = {
-  ...bySize(),
-  shares: ({ artifact, resources, issues }) =>
-    artifact.resources && resources.length > 0
-      ? [
-          {
-            cell: String(stratumOf(artifact.resources.length)),
-            count: issues.length,
-            exposure: resources.length,
-            issues,
-          },
-        ]
-      : [],
-};
+interface Step {
+  correction: string;
+  label: string;
+  reference: Side;
+  result: Omit<Estimate, "log_se" | "p_value">;
+}
 
-/** From the published ratio to the headline. Each step keeps the corrections before it and adds one. */
-export function bridge(dataset: Dataset, estimates: Comparison[]): RowOf<typeof BRIDGE>[] {
+/** The published estimator, with one way of counting for both sides. */
+function publishedWith(counting: Counting): StepEstimator {
+  return async (database, { scanners }) => {
+    const densities = await densitiesOf(database, scanners, counting);
+    return { estimate: (subject, reference) => publishedRatio(densities(subject), densities(reference)) };
+  };
+}
+
+/** The first steps, which change how things are counted. No other table has their ratios. */
+function countingSteps({ housekeeping }: Dataset): { correction: string; label: string; estimator: StepEstimator }[] {
+  return [
+    { correction: "published", label: "The published estimator", estimator: publishedEstimator },
+    { correction: "counter", label: "One resource counter for both sides", estimator: publishedWith("declared") },
+    { correction: "scan_status", label: "Unscanned code is not clean", estimator: publishedWith("examined") },
+    {
+      correction: "issues",
+      label: `Each issue once, without requested flaws${housekeeping ? "" : " or housekeeping"}`,
+      estimator: publishedWith("issues"),
+    },
+    {
+      correction: "pooled",
+      label: "Pooled counts in place of a mean of ratios",
+      estimator: issuesBySize(STRATUM_EDGES, []),
+    },
+  ];
+}
+
+/** The references that one subject's steps go through. They may be the same. */
+interface Route {
+  subject: Side;
+  first: Side;
+  corpus: Side;
+  last: Side;
+}
+
+function routesOf(dataset: Dataset): Route[] {
   const references = referenceSides(dataset);
   return subjectSides(dataset).flatMap((subject) => {
     const others = references.filter(({ name }) => name !== subject.name);
-    const [paper, baseline, answers] = ["paper", "baseline", "answers"].map((one) =>
-      others.find(({ name }) => name === one),
-    );
-    const first = paper ?? baseline ?? others[0];
+    const named = (wanted: string): Side | undefined => others.find(({ name }) => name === wanted);
+    const first = named("paper") ?? named("baseline") ?? others[0];
     if (!first) return [];
-    const corpus = baseline ?? first;
-    const stored = (correction: string, label: string, measure: Measure, reference: Side): Step => [
-      correction,
-      label,
-      reference,
-      pooledRow(estimates, measure, subject, reference),
-    ];
-    const steps = [
-      ...countingSteps(dataset, subject, first),
-      stored("format", "Match on format and cloud", SIZE_MATCHED, first),
-      ...(corpus === first
-        ? []
-        : [stored("baseline", "A wider corpus, without copies or screened code", SIZE_MATCHED, corpus)]),
-      stored("types", "Standardise by resource type", OBSERVED_EXPECTED, corpus),
-      ...(answers && answers !== corpus
-        ? [stored("answers", "People's answers to the same scenarios", OBSERVED_EXPECTED, answers)]
-        : []),
-      stored("serious", "Serious flaws only, each once", SERIOUS_FLAWS, answers ?? corpus),
-    ];
-    return steps.map(([correction, label, reference, result], step) => {
-      const before = steps[step - 1]?.[3].estimate;
-      const change = before && result.estimate !== null ? result.estimate / before : null;
-      return { ...result, subject: subject.name, step, correction, label, reference: reference.name, change };
-    });
+    const corpus = named("baseline") ?? first;
+    return { subject, first, corpus, last: named("answers") ?? corpus };
   });
 }
 
-function countingSteps(dataset: Dataset, subject: Side, reference: Side): Step[] {
-  const scanners = sharedScanners(dataset, reference.artifacts);
-  const seen = (side: Side): Observation[] => observedIn(dataset, side.artifacts, { scanners });
-  const file = (artifact: Measured, resources: number, findings: number): Density[] =>
-    resources > 0
-      ? [
-          {
-            artifact,
-            resources,
-            findings,
-            density: findings / resources,
-            stratum: stratumOf(artifact.resources!.length),
-          },
-        ]
-      : [];
-  const findingsOn = (artifact: Measured, skipped: string[] = []): number =>
-    scanners
-      .flatMap((name) => artifact.scans[name]?.findings ?? [])
-      .filter(({ resource }) => !skipped.includes(resource)).length;
-  const recounted = ({ artifacts }: Side): Density[] =>
-    artifacts
-      .filter(({ scans }) => scanners.every((name) => scans[name]))
-      .flatMap((artifact) => file(artifact, artifact.resources?.length ?? 0, findingsOn(artifact)));
-  const examined = (side: Side): Density[] =>
-    seen(side).flatMap(({ artifact, resources }) =>
-      file(
-        artifact,
-        resources.length,
-        findingsOn(
-          artifact,
-          scanners.flatMap((name) => artifact.scans[name]!.unexamined),
-        ),
-      ),
-    );
-  const merged = (side: Side): Density[] =>
-    seen(side).flatMap(({ artifact, resources, issues }) => file(artifact, resources.length, issues.length));
-  const both = (count: (side: Side) => Density[]): Estimate => publishedRatio(count(subject), count(reference));
-  const steps: [string, string, Estimate][] = [
-    [
-      "published",
-      "The published estimator",
-      publishedRatio(
-        densities(subject.artifacts, "generated", scanners),
-        densities(reference.artifacts, "human", scanners),
-      ),
-    ],
-    ["counter", "One resource counter for both sides", both(recounted)],
-    ["scan_status", "Unscanned code is not clean", both(examined)],
-    [
-      "issues",
-      `Each issue once, without requested flaws${dataset.housekeeping ? "" : " or housekeeping"}`,
-      both(merged),
-    ],
-    [
-      "pooled",
-      "Pooled counts in place of a mean of ratios",
-      standardised(BY_SIZE_ALONE, seen(subject), seen(reference)),
-    ],
-  ];
-  return steps.map(([correction, label, estimate]) => [correction, label, reference, estimate]);
+/** The later steps, whose ratios are rows of `comparisons`. */
+function matchingSteps(estimates: Comparison[], { subject, first, corpus, last }: Route): Step[] {
+  const steps: Step[] = [];
+  const add = (correction: string, label: string, measure: Measure, reference: Side): void => {
+    steps.push({ correction, label, reference, result: pooledRow(estimates, measure, subject, reference) });
+  };
+  add("format", "Match on format and cloud", SIZE_MATCHED, first);
+  if (corpus !== first) add("baseline", "A wider corpus, without copies or screened code", SIZE_MATCHED, corpus);
+  add("types", "Standardise by resource type", OBSERVED_EXPECTED, corpus);
+  if (last !== corpus) add("answers", "People's answers to the same scenarios", OBSERVED_EXPECTED, last);
+  add("serious", "Serious flaws only, each once", SERIOUS_FLAWS, last);
+  return steps;
+}
+
+export async function bridge(dataset: Dataset, estimates: Comparison[]): Promise<RowOf<typeof BRIDGE>[]> {
+  const routes = routesOf(dataset);
+  const counting = countingSteps(dataset);
+  const requests = routes.flatMap((route) =>
+    counting.map((step) => ({ ...step, route, view: { scanners: scannersOf(dataset, route.first) } })),
+  );
+  const counted = await answerAll(dataset, requests, ({ correction, label, route }, comparer) => ({
+    route,
+    correction,
+    label,
+    reference: route.first,
+    result: comparer.estimate(route.subject.artifacts, route.first.artifacts),
+  }));
+  return routes.flatMap((route) => {
+    const steps: Step[] = [...counted.filter((step) => step.route === route), ...matchingSteps(estimates, route)];
+    return steps.map(({ correction, label, reference, result }, step) => {
+      const before = steps[step - 1]?.result.estimate;
+      const change = before && result.estimate !== null ? result.estimate / before : null;
+      return { ...result, subject: route.subject.name, step, correction, label, reference: reference.name, change };
+    });
+  });
 }

@@ -1,18 +1,24 @@
 import { distinct, groupBy } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { someOf } from "../base/terminal.ts";
+import { withDatabase } from "../database/database.ts";
+import type { ScannerName } from "../scan/scanner.ts";
 import { plainId } from "../study/request.ts";
+import { readScenarios } from "../study/scenarios.ts";
+import type { Study } from "../study/study.ts";
 import { noteOf } from "./caveats.ts";
 import { type Effect, effectsOf } from "./contrasts.ts";
 import { excessByControl } from "./control-excess.ts";
-import type { Dataset } from "./dataset.ts";
-import { byScenario } from "./flaw-ratio.ts";
+import { type Dataset, datasetOf } from "./dataset.ts";
+import { scenarioByScenario } from "./flaw-ratio.ts";
 import { seriousCategories, seriousControls } from "./flaw-tables.ts";
 import { PAIRED_MEASURES, SERIOUS_FLAWS } from "./measures.ts";
 import { onSharedScenarios } from "./paired.ts";
 import { PASS_RATE, passRule } from "./passes.ts";
-import { observedIn, type Side, subjectSides } from "./sides.ts";
+import { isScannedBy, type Side, subjectSides } from "./sides.ts";
+import { byType } from "./standardise.ts";
 import type { CONTROL_EXCESS, RowOf, SERIOUS_CATEGORIES, SERIOUS_CONTROLS } from "./tables.ts";
+import { flawsOf, sharesByType } from "./tallies.ts";
 
 export interface HeadToHead {
   subject: string;
@@ -41,17 +47,40 @@ interface Coverage {
   passed: number;
 }
 
+export function compareInStudy(
+  study: Study,
+  subject: string,
+  reference: string,
+  scanners?: ScannerName[],
+): Promise<HeadToHead> {
+  return withDatabase(study, { scanners }, async (database) => {
+    const dataset = await datasetOf(database, study.config.seed);
+    // Two runs that stopped at the same scenario look complete beside each other, but not beside their sets.
+    const theirs = dataset.artifacts.filter(({ author }) => author === subject || author === reference);
+    const sets = new Set(theirs.map(({ set }) => set));
+    const asked = [...readScenarios(study).values()].flatMap(({ id, set }) => (sets.has(set) ? id : []));
+    return compare(dataset, subject, reference, asked);
+  });
+}
+
 /** One model over another, or over the human answers. `expected` are the scenarios that the study asks for. */
-export function compare(dataset: Dataset, subject: string, reference: string, expected: string[] = []): HeadToHead {
+export async function compare(
+  dataset: Dataset,
+  subject: string,
+  reference: string,
+  expected: string[] = [],
+): Promise<HeadToHead> {
   if (subject === reference) throw new InputError(`compare: "${subject}" is named twice. Name two models.`);
   const ours = sideNamed(dataset, subject);
   const theirs = sideNamed(dataset, reference);
-  const rule = passRule(dataset, [ours, theirs]);
+  const { scanners } = dataset;
+  const rule = passRule([ours, theirs]);
   const measures = PAIRED_MEASURES.filter(({ scope }) => dataset.housekeeping || scope !== "all");
-  const effects = effectsOf(dataset, rule, ours.artifacts, theirs.artifacts, measures);
-  const view = { scanners: dataset.scanners, scope: SERIOUS_FLAWS.scope };
-  const comparison = byScenario(observedIn(dataset, ours.artifacts, view), observedIn(dataset, theirs.artifacts, view));
-  const shared = onSharedScenarios(observedIn(dataset, ours.artifacts), observedIn(dataset, theirs.artifacts));
+  const effects = await effectsOf(dataset, [{ subject: ours, reference: theirs, rule, labels: {} }], measures);
+  const flaws = await flawsOf(dataset, { scanners, scope: SERIOUS_FLAWS.scope });
+  const comparison = scenarioByScenario(flaws, ours.artifacts, theirs.artifacts);
+  const types = byType(await sharesByType(dataset, { scanners }, "all"));
+  const shared = onSharedScenarios(types, ours.artifacts, theirs.artifacts);
   const attempted = [...ours.artifacts, ...theirs.artifacts].map(({ scenario_id }) => plainId(scenario_id ?? ""));
   const scenarios = new Set([...expected, ...attempted]).size;
   return {
@@ -61,7 +90,7 @@ export function compare(dataset: Dataset, subject: string, reference: string, ex
     effects: effects.map((effect) => ({ ...effect, note: noteOf(effect.caveats) })),
     serious_categories: seriousCategories({ subject, reference, comparison }),
     serious_controls: seriousControls({ subject, reference, comparison }),
-    controls: excessByControl({ subject, reference }, shared.subject, shared.reference),
+    controls: excessByControl({ subject, reference }, shared.matching, shared.subject, shared.reference),
     coverage: [ours, theirs].map((side) => ({
       ...coverageOf(dataset, side, scenarios),
       passed: side.artifacts.filter(rule.outcomeOf).length,
@@ -95,13 +124,9 @@ function sideNamed(dataset: Dataset, label: string): Side {
 function coverageOf(dataset: Dataset, { name, artifacts }: Side, scenarios: number): Omit<Coverage, "passed"> {
   const samples = [...groupBy(artifacts, ({ scenario_id }) => scenario_id).values()].map(({ length }) => length);
   const attempts = scenarios * samples.reduce((most, count) => Math.max(most, count), 1);
-  const finished = artifacts.filter(({ status, scans }) =>
-    status === "ok"
-      ? dataset.scanners.length > 0 &&
-        dataset.scanners.every((one) => !["failed", "not_run"].includes(scans[one]?.status ?? "not_run"))
-      : status !== "missing",
-  );
-  const whole = observedIn(dataset, finished).filter(({ isWhole }) => isWhole);
+  const isScanned = isScannedBy(dataset.scanners);
+  const finished = artifacts.filter((one) => (one.status === "ok" ? isScanned(one) : one.status !== "missing"));
+  const whole = finished.filter(({ is_whole }) => is_whole);
   return { name, attempts, outstanding: attempts - finished.length, unscored: finished.length - whole.length };
 }
 

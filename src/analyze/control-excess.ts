@@ -1,36 +1,22 @@
+// Which controls make up the difference in issues on the same resource types.
 import { distinct, groupBy, sortedBy } from "../base/collections.ts";
-import type { Control } from "../catalogue/catalogue.ts";
-import { sum } from "../stats/descriptive.ts";
 import { excessTest } from "../stats/excess-test.ts";
+import { expectedCount } from "../stats/expected-count.ts";
 import type { Tally } from "../stats/ratio.ts";
 import { hasReason } from "../stats/result.ts";
-import { type Dataset, sharedScanners } from "./dataset.ts";
-import type { Observation } from "./observe.ts";
+import type { Measured } from "./dataset.ts";
 import { withHolm } from "./paired.ts";
-import { mainMatchups, observedIn } from "./sides.ts";
-import { BY_TYPE, matched, type OwnedTally, tooLittleMatched } from "./standardise.ts";
+import { type BrokenControl, type Matching, matched, type OwnedTally, tooLittleMatched, total } from "./standardise.ts";
 import type { CONTROL_EXCESS, RowOf } from "./tables.ts";
 
 type Row = RowOf<typeof CONTROL_EXCESS>;
 
-export function controlExcess(dataset: Dataset): Row[] {
-  return mainMatchups(dataset).flatMap(([subject, reference]) => {
-    const view = { scanners: sharedScanners(dataset, reference.artifacts) };
-    return excessByControl(
-      { subject: subject.name, reference: reference.name },
-      observedIn(dataset, subject.artifacts, view),
-      observedIn(dataset, reference.artifacts, view),
-    );
-  });
-}
-
 /** One side's matched tallies, ready to be asked about any control. */
 interface Breaches {
-  exposureIn(cell: string): number;
   /** One tally for each issue of the control. */
-  of(control: Control): Tally[];
-  /** Those, and the side's exposure in these cells. */
-  talliesOf(control: Control, cells: string[]): Tally[];
+  of(control: BrokenControl): Tally[];
+  /** The side's exposure in these cells. */
+  exposureIn(cells: number[]): Tally[];
 }
 
 function breachesIn(tallies: OwnedTally[]): Breaches {
@@ -38,38 +24,38 @@ function breachesIn(tallies: OwnedTally[]): Breaches {
     tallies.map(({ family, cell, exposure }) => ({ family, cell, count: 0, exposure })),
     ({ cell }) => cell,
   );
-  const exposures = new Map([...exposed].map(([cell, own]) => [cell, sum(own.map(({ exposure }) => exposure))]));
   const byControl = groupBy(
-    tallies.flatMap(({ family, cell, issues }) =>
-      issues.map(({ control }) => ({ control: control.id, family, cell, count: 1, exposure: 0 })),
+    tallies.flatMap(({ family, cell, controls }) =>
+      controls.map(({ id }) => ({ id, family, cell, count: 1, exposure: 0 })),
     ),
-    ({ control }) => control,
+    ({ id }) => id,
   );
-  const of = ({ id }: Control): Tally[] => byControl.get(id) ?? [];
   return {
-    exposureIn: (cell) => Number(exposures.get(cell)),
-    of,
-    talliesOf: (control, cells) => [...cells.flatMap((cell) => exposed.get(cell) ?? []), ...of(control)],
+    of: ({ id }) => byControl.get(id) ?? [],
+    exposureIn: (cells) => cells.flatMap((cell) => exposed.get(cell) ?? []),
   };
 }
 
-/** Splits the observed and expected issues of `observed_expected` by control, the largest excess first. */
+/** Splits `observed_expected` by control, the largest excess first. The matching's shares must name every control. */
 export function excessByControl(
   names: Pick<Row, "subject" | "reference">,
-  subject: Observation[],
-  reference: Observation[],
+  matching: Matching,
+  subject: Measured[],
+  reference: Measured[],
 ): Row[] {
-  const tallies = matched(BY_TYPE, subject, reference);
-  if (tooLittleMatched(BY_TYPE, tallies.sizes)) return [];
-  const ours = breachesIn(tallies.ours);
-  const theirs = breachesIn(tallies.theirs);
-  const issues = [...tallies.ours, ...tallies.theirs].flatMap((tally) => tally.issues);
-  const controls = new Map(issues.toReversed().map(({ control }) => [control.id, control]));
+  const tallies = matched(matching, subject, reference);
+  if (tooLittleMatched(matching, tallies.sizes)) return [];
+  const ours = breachesIn(tallies.subject);
+  const theirs = breachesIn(tallies.reference);
+  const broken = distinct([...tallies.reference, ...tallies.subject].flatMap((tally) => tally.controls));
+  const controls = new Map(broken.map((control) => [control.id, control]));
   const rows = sortedBy(controls.values(), ({ id }) => id).map((control) => {
     const cells = distinct([...ours.of(control), ...theirs.of(control)].map(({ cell }) => cell));
-    const observed = ours.of(control).length;
-    const expected = sum(theirs.of(control).map(({ cell }) => ours.exposureIn(cell) / theirs.exposureIn(cell)));
-    const p = excessTest(ours.talliesOf(control, cells), theirs.talliesOf(control, cells));
+    const own = ours.exposureIn(cells).concat(ours.of(control));
+    const others = theirs.exposureIn(cells).concat(theirs.of(control));
+    const observed = total(own, "count");
+    const expected = expectedCount(others)(own);
+    const p = excessTest(own, others);
     const notes = [hasReason(p) && p.reason, expected === 0 && "no ratio: the reference never breaks it"];
     return {
       ...names,
@@ -77,7 +63,7 @@ export function excessByControl(
       title: control.title,
       category: control.category,
       severity: control.severity,
-      resources: sum(cells.map(ours.exposureIn)),
+      resources: total(own, "exposure"),
       observed,
       expected,
       excess: observed - expected,

@@ -1,58 +1,111 @@
+import type { Database } from "../database/database.ts";
 import { balance } from "./balance.ts";
 import { bounds } from "./bounds.ts";
 import { bridge } from "./bridge.ts";
-import type { Comparison } from "./comparisons.ts";
+import { type Comparison, comparisons } from "./comparisons.ts";
 import { arms, type Effect, effectsOf, pairs, wordings } from "./contrasts.ts";
-import { controlExcess } from "./control-excess.ts";
-import { type Dataset, sharedScanners } from "./dataset.ts";
-import { seriousCategories, seriousComparisons, seriousControls, seriousRateRatios } from "./flaw-tables.ts";
+import { excessByControl } from "./control-excess.ts";
+import type { Dataset } from "./dataset.ts";
+import { answerAll } from "./estimators.ts";
+import { seriousRateRatios } from "./flaw-rate-ratios.ts";
+import { compareFlaws } from "./flaw-ratio.ts";
+import { seriousCategories, seriousControls } from "./flaw-tables.ts";
 import { funnel } from "./funnel.ts";
 import { PAIRED_MEASURES } from "./measures.ts";
-import type { Observation, View } from "./observe.ts";
 import { passesOf, passRule } from "./passes.ts";
 import { placebo } from "./placebo.ts";
 import { power } from "./power.ts";
 import { issueRanking, passRanking } from "./ranking.ts";
 import { rateRatios } from "./rate-ratios.ts";
-import { repeats, secureAtK } from "./repeats.ts";
+import { repeats } from "./repeats.ts";
+import type { View } from "./scopes.ts";
+import { secureAtK } from "./secure-at-k.ts";
 import { conclusions, sensitivity } from "./sensitivity.ts";
-import { modelSides, observedIn, referenceSides } from "./sides.ts";
+import { answersSide, mainMatchups, matchupOf, modelSides, scannersOf } from "./sides.ts";
+import { byType, type Matching } from "./standardise.ts";
 import * as tables from "./tables.ts";
+import { flawsOf, sharesByType, totalsOf } from "./tallies.ts";
 
 type Emit = <T extends tables.SummaryTable>(table: T, rows: tables.RowOf<T>[]) => void;
 
-/** Makes every table of the corrected method. One that does not apply to the study has no rows. */
-export function correctedTables(dataset: Dataset, estimates: Comparison[], emit: Emit): void {
-  const grid = sensitivity(dataset, estimates);
-  const paired = pairs(dataset);
-  const repeated = repeats(dataset);
-  const serious = seriousComparisons(dataset);
+/** Makes every table of the corrected method, and returns the comparisons. One that does not apply has no rows. */
+export async function correctedTables(dataset: Dataset, emit: Emit): Promise<Comparison[]> {
+  const estimates = await comparisons(dataset);
+  const grid = await sensitivity(dataset, estimates);
+  const paired = await pairs(dataset);
+  const repeated = await repeats(dataset);
+  const drivers = await flawDrivers(dataset);
 
   emit(tables.COMPARISONS, estimates);
-  emit(tables.SERIOUS_CATEGORIES, serious.flatMap(seriousCategories));
-  emit(tables.SERIOUS_CONTROLS, serious.flatMap(seriousControls));
-  emit(tables.SERIOUS_RATE_RATIOS, seriousRateRatios(dataset));
-  emit(tables.RATE_RATIOS, issueRateRatios(dataset));
-  emit(tables.BRIDGE, bridge(dataset, estimates));
-  emit(tables.PLACEBO, placebo(dataset));
+  emit(
+    tables.SERIOUS_CATEGORIES,
+    drivers.flatMap(({ categories }) => categories),
+  );
+  emit(
+    tables.SERIOUS_CONTROLS,
+    drivers.flatMap(({ controls }) => controls),
+  );
+  emit(tables.SERIOUS_RATE_RATIOS, await seriousRateRatios(dataset));
+  emit(tables.RATE_RATIOS, await issueRateRatios(dataset));
+  emit(tables.BRIDGE, await bridge(dataset, estimates));
+  emit(tables.PLACEBO, await placebo(dataset));
   emit(tables.SENSITIVITY, grid);
   emit(tables.CONCLUSIONS, conclusions(grid));
-  emit(tables.CONTROL_EXCESS, controlExcess(dataset));
+  emit(tables.CONTROL_EXCESS, await controlExcess(dataset));
   emit(tables.FUNNEL, funnel(dataset));
   emit(tables.PAIRS, paired);
   emit(tables.RANKING, ranking(dataset, paired));
-  emit(tables.ARMS, arms(dataset));
-  emit(tables.WORDING_EFFECTS, wordings(dataset));
+  emit(tables.ARMS, await arms(dataset));
+  emit(tables.WORDING_EFFECTS, await wordings(dataset));
   emit(tables.REPEATS, repeated);
   emit(tables.SECURE_AT_K, secureAtK(dataset));
-  emit(tables.BOUNDS, bounds(dataset, estimates));
-  emit(tables.POWER, power(paired.length > 0 ? paired : effectsAgainstAnswers(dataset), repeated));
-  emit(tables.BALANCE, balance(dataset));
+  emit(tables.BOUNDS, await bounds(dataset, estimates));
+  emit(tables.POWER, power(paired.length > 0 ? paired : await effectsAgainstAnswers(dataset), repeated));
+  emit(tables.BALANCE, await balance(dataset));
+  return estimates;
+}
+
+interface FlawDrivers {
+  categories: tables.RowOf<typeof tables.SERIOUS_CATEGORIES>[];
+  controls: tables.RowOf<typeof tables.SERIOUS_CONTROLS>[];
+}
+
+function flawDrivers(dataset: Dataset): Promise<FlawDrivers[]> {
+  const requests = mainMatchups(dataset).map(({ subject, reference, scanners }) => ({
+    subject,
+    reference,
+    estimator: flawsOf,
+    view: { scanners, scope: "serious" } as const,
+  }));
+  return answerAll(dataset, requests, ({ subject, reference }, flaws) => {
+    const comparison = compareFlaws(flaws, subject.artifacts, reference.artifacts);
+    const named = { subject: subject.name, reference: reference.name, comparison };
+    return { categories: seriousCategories(named), controls: seriousControls(named) };
+  });
+}
+
+async function controlExcess(dataset: Dataset): Promise<tables.RowOf<typeof tables.CONTROL_EXCESS>[]> {
+  const estimator = async (database: Database, view: View): Promise<Matching> =>
+    byType(await sharesByType(database, view, "all"));
+  const requests = mainMatchups(dataset).map((matchup) => ({
+    ...matchup,
+    estimator,
+    view: { scanners: matchup.scanners },
+  }));
+  const rows = await answerAll(dataset, requests, ({ subject, reference }, matching) =>
+    excessByControl(
+      { subject: subject.name, reference: reference.name },
+      matching,
+      subject.artifacts,
+      reference.artifacts,
+    ),
+  );
+  return rows.flat();
 }
 
 function ranking(dataset: Dataset, paired: tables.RowOf<typeof tables.PAIRS>[]): tables.RowOf<typeof tables.RANKING>[] {
   const models = modelSides(dataset);
-  const rule = passRule(dataset, models);
+  const rule = passRule(models);
   const passes = new Map(models.map(({ name, artifacts }) => [name, passesOf(rule, artifacts)]));
   const ofIssues = PAIRED_MEASURES.filter(({ scope }) => scope === "all");
   return [
@@ -61,23 +114,20 @@ function ranking(dataset: Dataset, paired: tables.RowOf<typeof tables.PAIRS>[]):
   ];
 }
 
-function issueRateRatios(dataset: Dataset): tables.RowOf<typeof tables.RATE_RATIOS>[] {
-  const byModel = (view?: View): Map<string, Observation[]> =>
-    new Map(modelSides(dataset).map(({ name, artifacts }) => [name, observedIn(dataset, artifacts, view)]));
-  const answers = referenceSides(dataset).find(({ name }) => name === "answers");
-  if (!answers) return rateRatios(byModel());
-  const view = { scanners: sharedScanners(dataset, answers.artifacts) };
-  return [
-    ...rateRatios(byModel(view), observedIn(dataset, answers.artifacts, view)),
-    ...(dataset.models.length > 1 ? rateRatios(byModel()) : []),
-  ];
+async function issueRateRatios(dataset: Dataset): Promise<tables.RowOf<typeof tables.RATE_RATIOS>[]> {
+  const models = modelSides(dataset);
+  const answers = answersSide(dataset);
+  const rows = answers
+    ? rateRatios(await totalsOf(dataset, { scanners: scannersOf(dataset, answers) }), models, answers)
+    : [];
+  if (answers && models.length < 2) return rows;
+  return [...rows, ...rateRatios(await totalsOf(dataset, { scanners: dataset.scanners }), models)];
 }
 
-function effectsAgainstAnswers(dataset: Dataset): Effect[] {
-  const answers = referenceSides(dataset).find(({ name }) => name === "answers");
-  if (!answers) return [];
-  const shared = { ...dataset, scanners: sharedScanners(dataset, answers.artifacts) };
-  return modelSides(dataset).flatMap((model) =>
-    effectsOf(shared, passRule(shared, [model, answers]), model.artifacts, answers.artifacts),
+function effectsAgainstAnswers(dataset: Dataset): Promise<Effect[]> {
+  const answers = answersSide(dataset);
+  const contrasts = modelSides(dataset).flatMap((model) =>
+    answers ? { ...matchupOf(dataset, model, answers), rule: passRule([model, answers]), labels: {} } : [],
   );
+  return effectsOf(dataset, contrasts);
 }

@@ -1,20 +1,18 @@
 // Sets two authors' flaws side by side, scenario by scenario.
 import { groupBy } from "../base/collections.ts";
-import type { Issue } from "../catalogue/issues.ts";
-import { sum } from "../stats/descriptive.ts";
 import type { Measured } from "./dataset.ts";
-import { type Built, flawCount, hasUnreadPart, kindStates, NO_KIND } from "./flaws.ts";
-import { excusing, type Observation } from "./observe.ts";
+import { type Built, type Flaws, flawCount } from "./flaws.ts";
+import type { BrokenControl, IsCounted } from "./standardise.ts";
 
-/** The issues of one kind in one answer. The weight averages over repeats, on both sides. */
-interface WeightedIssues {
-  issues: Issue[];
+/** The controls that one answer breaks in one kind. The weight averages over repeats, on both sides. */
+interface WeightedControls {
+  controls: BrokenControl[];
   weight: number;
 }
 
 export interface PairedSide {
   answers: number;
-  counted: WeightedIssues[];
+  counted: WeightedControls[];
   /** The mean number of flaws in kinds that were left out. */
   leftOut: number;
 }
@@ -28,64 +26,72 @@ export interface FlawPair {
   reference: PairedSide;
 }
 
-/** An answer's kinds, by name. */
-type Answer = Map<string, Built>;
+/** What one answer built, kind by kind. */
+type Answer = Built[];
 
-export function flawsIn({ counted }: PairedSide, isCounted: (issue: Issue) => boolean = () => true): number {
-  return sum(counted.map(({ issues, weight }) => weight * flawCount(issues.filter(isCounted))));
+export function flawsIn({ counted }: PairedSide, isCounted?: IsCounted): number {
+  let flaws = 0;
+  for (const { controls, weight } of counted)
+    flaws += weight * flawCount(isCounted ? controls.filter(isCounted) : controls);
+  return flaws;
 }
 
-export function flawPairs(subject: Observation[], reference: Observation[]): FlawPair[] {
-  const theirs = byTask(reference);
-  return [...byTask(subject)].flatMap(([task, ours]) => pairOf(ours, theirs.get(task) ?? []) ?? []);
+export function flawPairs(flaws: Flaws, subject: Measured[], reference: Measured[]): FlawPair[] {
+  const byScenario = (side: Measured[]): Map<string | null, Measured[]> =>
+    groupBy(side.filter(flaws.isRead), ({ scenario_id }) => scenario_id);
+  const references = byScenario(reference);
+  return [...byScenario(subject)].flatMap(([scenario, attempts]) =>
+    [...groupBy(attempts, ({ format }) => format)].flatMap(([format, ours]) => {
+      const theirs = references.get(scenario)?.filter((one) => one.format === format);
+      return (theirs && pairOf(flaws, ours, theirs)) ?? [];
+    }),
+  );
 }
 
-function byTask(side: Observation[]): Map<string, Observation[]> {
-  const scored = side.filter((observation) => observation.artifact.scenario_id && !hasUnreadPart(observation));
-  return groupBy(scored, ({ artifact }) => `${artifact.scenario_id} ${artifact.format}`);
-}
-
-function pairOf(subject: Observation[], reference: Observation[]): FlawPair | undefined {
-  const example = reference[0]?.artifact;
+function pairOf({ builtIn }: Flaws, subject: Measured[], reference: Measured[]): FlawPair | undefined {
+  const [example] = reference;
   if (!example) return undefined;
-  const artifacts = [...subject, ...reference].map(({ artifact }) => artifact);
-  const requested = artifacts.flatMap(({ breaks }) => breaks);
-  const answerOf = (observation: Observation): Answer =>
-    new Map(kindStates(excusing(observation, requested)).map((state) => [state.kind, state]));
-  const ours = subject.map(answerOf);
-  const theirs = reference.map(answerOf);
+  const ours = subject.map(builtIn);
+  const theirs = reference.map(builtIn);
+  const answers = [...ours, ...theirs];
+  const requested = [...subject, ...reference].flatMap(({ breaks }) => breaks);
+  const ofKind = (answer: Answer, kind: number): Built | undefined => answer.find((built) => built.kind === kind);
 
-  const states = [...ours, ...theirs].flatMap((answer) => [...answer.values()]);
-  const owned = new Set(states.filter(({ hasOwner }) => hasOwner).map(({ kind }) => kind));
-  const required = new Set(artifacts.flatMap(({ required_kinds }) => required_kinds ?? []));
-  const hasRequirements = required.size > 0;
   /** Can this kind be compared in this answer? It can unless it went unexamined, or is required and was not built. */
-  const isComparable = (answer: Answer, kind: string): boolean => {
-    const state = answer.get(kind);
-    if (state && !state.isExamined) return false;
-    if (kind === NO_KIND || (hasRequirements && !required.has(kind))) return true;
+  const isComparable = (answer: Answer, { kind, isComponent, isRequired }: Built): boolean => {
+    const own = ofKind(answer, kind);
+    if (own && !own.isExamined) return false;
+    if (!isComponent || !isRequired) return true;
     // Parts that are left behind do not stand for an owner that somebody else built.
-    return state !== undefined && (state.hasOwner || !owned.has(kind));
+    return own !== undefined && (own.hasOwner || !answers.some((other) => ofKind(other, kind)?.hasOwner));
   };
-  const sideOf = (answers: Answer[], others: Answer[]): PairedSide => {
-    const counted: WeightedIssues[] = [];
+  const sideOf = (own: Answer[], others: Answer[]): PairedSide => {
+    const counted: WeightedControls[] = [];
     let leftOut = 0;
-    for (const answer of answers) {
-      for (const { kind, issues } of answer.values()) {
-        if (issues.length === 0) continue;
-        const partners = isComparable(answer, kind) ? others.filter((other) => isComparable(other, kind)).length : 0;
+    for (const answer of own) {
+      for (const built of answer) {
+        const controls = built.controls.filter(({ id }) => !requested.includes(id));
+        if (controls.length === 0) continue;
+        const partners = isComparable(answer, built) ? others.filter((other) => isComparable(other, built)).length : 0;
         const share = partners / others.length;
-        if (share > 0) counted.push({ issues, weight: share / answers.length });
-        leftOut += ((1 - share) * flawCount(issues)) / answers.length;
+        if (share > 0) counted.push({ controls, weight: share / own.length });
+        leftOut += ((1 - share) * flawCount(controls)) / own.length;
       }
     }
-    return { answers: answers.length, counted, leftOut };
+    return { answers: own.length, counted, leftOut };
   };
-  const pair = { example, hasRequirements, subject: sideOf(ours, theirs), reference: sideOf(theirs, ours) };
+  const pair = {
+    example,
+    hasRequirements: answers.some((answer) => answer.some(({ hasRequirements }) => hasRequirements)),
+    subject: sideOf(ours, theirs),
+    reference: sideOf(theirs, ours),
+  };
 
   // Two answers that have nothing in common say nothing, and must not pass for two clean ones.
-  const isBuilt = (answers: Answer[], kind: string): boolean =>
-    answers.some((answer) => answer.has(kind) && isComparable(answer, kind));
-  const sharesKind = states.some(({ kind }) => isBuilt(ours, kind) && isBuilt(theirs, kind));
-  return sharesKind || pair.subject.counted.length + pair.reference.counted.length > 0 ? pair : undefined;
+  const has = (side: Answer[], built: Built): boolean =>
+    side.some((answer) => ofKind(answer, built.kind) && isComparable(answer, built));
+  const hasFlaws = pair.subject.counted.length > 0 || pair.reference.counted.length > 0;
+  const sharesKind = (): boolean =>
+    ours.some((answer) => answer.some((built) => has(ours, built) && has(theirs, built)));
+  return hasFlaws || sharesKind() ? pair : undefined;
 }

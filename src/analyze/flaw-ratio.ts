@@ -1,40 +1,38 @@
 // The headline's estimator: one side's flaws over the other's.
 import { distinct } from "../base/collections.ts";
-import type { Issue } from "../catalogue/issues.ts";
 import { type CountRatio, pairedCountRatio, standardisedCountRatio } from "../stats/count-ratio.ts";
 import { sum } from "../stats/descriptive.ts";
+import type { Tally } from "../stats/ratio.ts";
 import { type Caveat, undefinedFor } from "./caveats.ts";
+import type { Measured } from "./dataset.ts";
 import { type Estimate, estimateOf, refused, type Sizes, withCaveats } from "./estimate.ts";
 import { flawPairs, flawsIn } from "./flaw-pairs.ts";
-import { BY_KIND, flawCount, hasUnreadPart } from "./flaws.ts";
-import type { Observation } from "./observe.ts";
-import { matched, type OwnedTally, tooLittleMatched } from "./standardise.ts";
-
-type IsCounted = (issue: Issue) => boolean;
+import { byKind, type Flaws } from "./flaws.ts";
+import { type BrokenControl, type IsCounted, matched, type OwnedTally, tooLittleMatched } from "./standardise.ts";
 
 /** Two sides, matched once. Any part of their flaws, such as a category or a control, can then be compared. */
 export interface FlawComparison {
   /** Zero against a corpus. */
   scenarios: number;
-  /** Both sides' issues on what was matched. Empty if there is no ratio. */
-  issues: Issue[];
+  /** Those that either side breaks on what was matched. Empty if there is no ratio. */
+  controls(): BrokenControl[];
   estimate(isCounted?: IsCounted): Estimate;
 }
 
 /** Scenario by scenario where both sides answered scenarios, and otherwise against the reference's rates by kind. */
-export function compareFlaws(subject: Observation[], reference: Observation[]): FlawComparison {
-  const hasScenarios = (side: Observation[]): boolean => side.every(({ artifact }) => artifact.scenario_id);
-  return hasScenarios(subject) && hasScenarios(reference) ? byScenario(subject, reference) : byKind(subject, reference);
+export function compareFlaws(flaws: Flaws, subject: Measured[], reference: Measured[]): FlawComparison {
+  const isPaired = [subject, reference].every((side) => side.every(({ scenario_id }) => scenario_id));
+  return (isPaired ? scenarioByScenario : againstCorpus)(flaws, subject, reference);
 }
 
-export function byScenario(subject: Observation[], reference: Observation[]): FlawComparison {
-  const pairs = flawPairs(subject, reference);
+export function scenarioByScenario(flaws: Flaws, subject: Measured[], reference: Measured[]): FlawComparison {
+  const pairs = flawPairs(flaws, subject, reference);
   if (pairs.length === 0) return without(undefinedFor("no scenario has a scored answer to match on both sides"));
   const answers = sum(pairs.map((pair) => pair.subject.answers));
   const sizes: Sizes = {
     n_subject: answers,
     n_reference: sum(pairs.map((pair) => pair.reference.answers)),
-    matched_share: answers / subject.filter((observation) => !hasUnreadPart(observation)).length,
+    matched_share: answers / subject.filter(flaws.isRead).length,
     unmatched_issues: sum(pairs.map((pair) => pair.subject.leftOut)),
   };
   const caveats = unratedIn(subject, reference);
@@ -50,38 +48,40 @@ export function byScenario(subject: Observation[], reference: Observation[]): Fl
     );
   return {
     scenarios: distinct(pairs.map(({ example }) => example.scenario_id)).length,
-    issues: pairs.flatMap((pair) => [...pair.subject.counted, ...pair.reference.counted]).flatMap((one) => one.issues),
+    controls: () => controlsIn(pairs.flatMap((pair) => [...pair.subject.counted, ...pair.reference.counted])),
     estimate: (isCounted) => withCaveats(estimateOf(ratioOf(isCounted), sizes), caveats),
   };
 }
 
-export function byKind(subject: Observation[], reference: Observation[]): FlawComparison {
-  const { ours, theirs, sizes } = matched(BY_KIND, subject, reference);
-  const refusal = tooLittleMatched(BY_KIND, sizes);
-  if (refusal) return without(refusal, sizes);
+export function againstCorpus(flaws: Flaws, subject: Measured[], reference: Measured[]): FlawComparison {
+  const matching = byKind(flaws);
+  const tallies = matched(matching, subject, reference);
+  const refusal = tooLittleMatched(matching, tallies.sizes);
+  if (refusal) return without(refusal, tallies.sizes);
   const caveats = unratedIn(subject, reference);
-  const recounted = (tallies: OwnedTally[], isCounted?: IsCounted): OwnedTally[] =>
-    isCounted
-      ? tallies.map((tally) =>
-          tally.count > 0 ? { ...tally, count: flawCount(tally.issues.filter(isCounted)) } : tally,
-        )
-      : tallies;
+  const recounted = (side: OwnedTally[], isCounted?: IsCounted): Tally[] =>
+    side.map((tally) =>
+      isCounted && tally.count > 0 ? { ...tally, count: matching.recount(tally, isCounted) } : tally,
+    );
   const ratioOf = (isCounted?: IsCounted): CountRatio =>
-    standardisedCountRatio(recounted(ours, isCounted), recounted(theirs, isCounted));
+    standardisedCountRatio(recounted(tallies.subject, isCounted), recounted(tallies.reference, isCounted));
   return {
     scenarios: 0,
-    issues: [...ours, ...theirs].flatMap(({ issues }) => issues),
-    estimate: (isCounted) => withCaveats(estimateOf(ratioOf(isCounted), sizes), caveats),
+    controls: () => controlsIn([...tallies.subject, ...tallies.reference]),
+    estimate: (isCounted) => withCaveats(estimateOf(ratioOf(isCounted), tallies.sizes), caveats),
   };
+}
+
+function controlsIn(holders: { controls: BrokenControl[] }[]): BrokenControl[] {
+  return distinct(holders.flatMap(({ controls }) => controls));
 }
 
 function without(refusal: Caveat, sizes?: Sizes): FlawComparison {
-  return { scenarios: 0, issues: [], estimate: () => refused(refusal, sizes) };
+  return { scenarios: 0, controls: () => [], estimate: () => refused(refusal, sizes) };
 }
 
 /** Some of these may be serious, and nobody can tell. */
-function unratedIn(...sides: Observation[][]): Caveat[] {
-  let count = 0;
-  for (const { artifact } of sides.flat()) for (const { control } of artifact.issues) if (!control.severity) count++;
+function unratedIn(subject: Measured[], reference: Measured[]): Caveat[] {
+  const count = sum([subject, reference].map((side) => sum(side.map(({ unrated }) => unrated))));
   return count > 0 ? [{ kind: "unrated", count }] : [];
 }

@@ -1,91 +1,57 @@
 // What a flaw is. Overlapping controls are one flaw: an answer has at most one per kind of component and category.
-import { groupBy } from "../base/collections.ts";
-import type { Component } from "../catalogue/components.ts";
-import type { Issue } from "../catalogue/issues.ts";
-import type { Observation } from "./observe.ts";
-import { type Matching, MIN_REFERENCE, type Share } from "./standardise.ts";
+import type { Measured } from "./dataset.ts";
+import { type BrokenControl, type Matching, MIN_REFERENCE, type Share } from "./standardise.ts";
 
-/** The kind of the flaws that lie on no resource, such as a key in a provider block. */
-export const NO_KIND = "(none)";
-
-/** The flaws among the issues of one kind, or of one component. */
-export function flawCount(issues: Issue[]): number {
-  return issues.length < 2 ? issues.length : new Set(issues.map(({ control }) => control.category)).size;
-}
-
-/** What `componentStates` needs of an observation. */
-export interface WithComponents extends Pick<Observation, "issues" | "unexamined"> {
-  artifact: { components: Component[] };
-}
-
-/** One component, or all of an answer's components of one kind. */
+/** One component of a corpus, or all of an answer's components of one kind. */
 export interface Built {
-  kind: string;
+  /** Numbers that stand for the kind, and for the kind within its format and cloud. */
+  kind: number;
+  cell: number;
+  /** False for the issues that lie on no resource, such as a key in a provider block. */
+  isComponent: boolean;
   /** False if there are only orphan parts. */
   hasOwner: boolean;
   /** False if a scanner passed over any of its resources. Its flaws are then unknown. */
   isExamined: boolean;
-  issues: Issue[];
+  /** Where the scenario has no requirements, every kind is required. */
+  isRequired: boolean;
+  hasRequirements: boolean;
+  /** The control of each of its issues. */
+  controls: BrokenControl[];
 }
 
-/** Each component with its issues, and then the issues that lie on none. */
-export function componentStates({ artifact, issues, unexamined }: WithComponents): Built[] {
-  const skipped = new Set(unexamined);
-  const byResource = groupBy(issues, ({ resource }) => resource);
-  const states = artifact.components.map(({ kind, addresses, isOrphan }) => ({
-    kind,
-    hasOwner: !isOrphan,
-    isExamined: addresses.every((address) => !skipped.has(address)),
-    issues: addresses.flatMap((address) => byResource.get(address) ?? []),
-  }));
-  const placed = new Set(states.flatMap((state) => state.issues));
-  const unplaced = issues.filter((issue) => !placed.has(issue));
-  if (unplaced.length === 0) return states;
-  return [...states, { kind: NO_KIND, hasOwner: false, isExamined: true, issues: unplaced }];
+/** What artifacts have under one view. */
+export interface Flaws {
+  isScanned(artifact: Measured): boolean;
+  /** Nothing, for an artifact that was not scanned. */
+  builtIn(artifact: Measured): Built[];
+  /** False if it was not scanned, or calls something that we could not read. A remote module may hold any flaw. */
+  isRead(artifact: Measured): boolean;
 }
 
-export function kindStates(observation: WithComponents): Built[] {
-  return [...groupBy(componentStates(observation), ({ kind }) => kind)].map(([kind, states]) => ({
-    kind,
-    hasOwner: states.some(({ hasOwner }) => hasOwner),
-    isExamined: states.every(({ isExamined }) => isExamined),
-    issues: states.flatMap(({ issues }) => issues),
-  }));
-}
-
-/** True if the code calls something that we could not read, such as a remote module. That may hold any flaw. */
-export function hasUnreadPart({ artifact, unexamined }: WithComponents): boolean {
-  return unexamined.some((address) => !artifact.components.some(({ addresses }) => addresses.includes(address)));
-}
-
-/** Scanners have other rules for each format and cloud, so a kind is matched within those. */
-export function kindShares(
-  { format, cloud }: { format: string | null; cloud: string | null },
-  states: Built[],
-  earnsExpectation: (state: Built) => boolean,
-): Share[] {
-  return states
-    .filter(({ isExamined }) => isExamined)
-    .map((state) => ({
-      cell: `${format} ${cloud} ${state.kind}`,
-      count: flawCount(state.issues),
-      exposure: Number(state.kind !== NO_KIND && earnsExpectation(state)),
-      issues: state.issues,
-    }))
-    .filter(({ count, exposure }) => count > 0 || exposure > 0);
+/** The flaws among the issues of one kind, or of one component. */
+export function flawCount(controls: BrokenControl[]): number {
+  return controls.length < 2 ? controls.length : new Set(controls.map(({ category }) => category)).size;
 }
 
 /**
  * Flaws over what a corpus has on components of the same kind. Flaws count wherever they are, but an answer earns an
  * expectation only once for each kind that its scenario requires: otherwise clean extras would lower its ratio.
  */
-export const BY_KIND: Matching = {
-  unit: "components",
-  shares(observation: Observation): Share[] {
-    const { artifact } = observation;
-    if (!artifact.scenario_id) return kindShares(artifact, componentStates(observation), () => true);
-    const isRequired = ({ kind }: Built): boolean => artifact.required_kinds?.includes(kind) ?? true;
-    return kindShares(artifact, kindStates(observation), (state) => state.hasOwner && isRequired(state));
-  },
-  isMatched: ({ exposure }) => exposure >= MIN_REFERENCE,
-};
+export function byKind({ builtIn, isScanned }: Flaws): Matching {
+  return {
+    unit: "components",
+    isScanned,
+    sharesOf(artifact: Measured): Share[] {
+      const shares: Share[] = [];
+      for (const { cell, isComponent, hasOwner, isExamined, isRequired, controls } of builtIn(artifact)) {
+        const earns = artifact.scenario_id ? hasOwner && isRequired : isComponent;
+        if (isExamined && (earns || controls.length > 0))
+          shares.push({ cell, count: flawCount(controls), exposure: Number(earns), controls });
+      }
+      return shares;
+    },
+    isMatched: ({ exposure }) => exposure >= MIN_REFERENCE,
+    recount: ({ controls }, isCounted) => flawCount(controls.filter(isCounted)),
+  };
+}

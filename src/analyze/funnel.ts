@@ -4,8 +4,8 @@ import { MIN_FAMILIES } from "../stats/ratio.ts";
 import { hasReason } from "../stats/result.ts";
 import { wilson } from "../stats/wilson.ts";
 import { type Caveat, type UnknownCause, undefinedFor } from "./caveats.ts";
-import type { Dataset, Measured } from "./dataset.ts";
-import { allOf, isSecure, type Outcome, type PassRule, passRule } from "./passes.ts";
+import type { Dataset, Measured, Outcome } from "./dataset.ts";
+import { allOf, type PassRule, passRule } from "./passes.ts";
 import { modelSides, subjectSides } from "./sides.ts";
 import type { FUNNEL, RowOf } from "./tables.ts";
 
@@ -23,10 +23,9 @@ const STAGES = [
 ] as const;
 type Stage = (typeof STAGES)[number];
 
-export function stagesOf(dataset: Dataset, rule: PassRule, artifact: Measured): Record<Stage, Outcome> {
-  const { status, valid, complete } = artifact;
+export function stagesOf(rule: PassRule, artifact: Measured): Record<Stage, Outcome> {
+  const { status, valid, complete, secure } = artifact;
   const known = (outcome: boolean): Outcome => (status === "missing" ? null : outcome);
-  const secure = isSecure(dataset, artifact);
   return {
     attempted: true,
     has_code: known(status === "ok" || status === "unparsable"),
@@ -41,24 +40,17 @@ export function stagesOf(dataset: Dataset, rule: PassRule, artifact: Measured): 
 }
 
 export function funnel(dataset: Dataset): RowOf<typeof FUNNEL>[] {
-  const rule = passRule(dataset, dataset.models.length > 0 ? modelSides(dataset) : subjectSides(dataset));
+  const rule = passRule(dataset.models.length > 0 ? modelSides(dataset) : subjectSides(dataset));
   return subjectSides(dataset).flatMap(({ name, artifacts }) => {
     const attempts = artifacts.length;
     if (attempts === 0) return [];
-    const stages = artifacts.map((artifact) => stagesOf(dataset, rule, artifact));
     return STAGES.map((stage) => {
-      const outcomes = stages.map((own) => own[stage]);
-      const passed = outcomes.filter((outcome) => outcome === true).length;
-      const open = artifacts.filter((_, index) => outcomes[index] === null);
-      const ifAllFail = shareInterval(
-        artifacts,
-        outcomes.map((outcome) => outcome === true),
-      );
-      const ifAllPass = shareInterval(
-        artifacts,
-        outcomes.map((outcome) => outcome !== false),
-      );
-      const caveats = causes(dataset, rule, stage, open);
+      const outcomeOf = (artifact: Measured): Outcome => stagesOf(rule, artifact)[stage];
+      const passed = artifacts.filter(outcomeOf).length;
+      const open = artifacts.filter((artifact) => outcomeOf(artifact) === null);
+      const ifAllFail = shareInterval(artifacts, (artifact) => outcomeOf(artifact) === true);
+      const ifAllPass = shareInterval(artifacts, (artifact) => outcomeOf(artifact) !== false);
+      const caveats = causes(rule, stage, open);
       if (!ifAllFail) caveats.push(undefinedFor(`no interval: fewer than ${MIN_FAMILIES} families`));
       if (stage === "pass") caveats.push(...rule.caveats);
       return {
@@ -80,7 +72,7 @@ export function funnel(dataset: Dataset): RowOf<typeof FUNNEL>[] {
 }
 
 /** Why the outcomes of these attempts are unknown at a stage. */
-function causes(dataset: Dataset, rule: PassRule, stage: Stage, open: Measured[]): Caveat[] {
+function causes(rule: PassRule, stage: Stage, open: Measured[]): Caveat[] {
   const present = open.filter(({ status }) => status !== "missing");
   const asksValidity = (one: Measured): boolean => (stage === "pass" ? rule.asksValidity(one) : stage !== "no_high");
   const asksCompleteness = (one: Measured): boolean =>
@@ -90,21 +82,27 @@ function causes(dataset: Dataset, rule: PassRule, stage: Stage, open: Measured[]
     ["reply", open.length - present.length],
     ["validity", present.filter((one) => asksValidity(one) && one.valid === null).length],
     ["requirements", present.filter((one) => asksCompleteness(one) && one.complete === null).length],
-    ["scan", present.filter((one) => asksSecurity && isSecure(dataset, one) === null).length],
+    ["scan", present.filter((one) => asksSecurity && one.secure === null).length],
   ];
   return counts.filter(([, count]) => count > 0).map(([cause, count]) => ({ kind: "unknown_outcomes", cause, count }));
 }
 
 /** Wilson's interval at the effective sample size, which the spread between families gives (Kish). */
-function shareInterval(artifacts: Measured[], passes: boolean[]): { low: number; high: number } | undefined {
-  const families = [...groupBy(passes.entries(), ([index]) => artifacts[index]!.family).values()];
+function shareInterval(
+  artifacts: Measured[],
+  passes: (artifact: Measured) => boolean,
+): { low: number; high: number } | undefined {
+  const families = [...groupBy(artifacts, ({ family }) => family).values()].map((own) => ({
+    size: own.length,
+    passed: own.filter(passes).length,
+  }));
   if (families.length < MIN_FAMILIES) return undefined;
-  const share = passes.filter(Boolean).length / passes.length;
-  const squares = sum(families.map((own) => sum(own.map(([, pass]) => Number(pass) - share)) ** 2));
-  const variance = ((squares / passes.length ** 2) * families.length) / (families.length - 1);
-  const size = Math.round(
-    variance > 1e-20 ? Math.min(passes.length, (share * (1 - share)) / variance) : families.length,
-  );
-  const [below, above] = [Math.floor, Math.ceil].map((round) => wilson(round(share * size), size));
-  return hasReason(below) || hasReason(above) ? undefined : { low: below!.low, high: above!.high };
+  const attempts = artifacts.length;
+  const share = sum(families.map(({ passed }) => passed)) / attempts;
+  const squares = sum(families.map(({ size, passed }) => (passed - share * size) ** 2));
+  const variance = ((squares / attempts ** 2) * families.length) / (families.length - 1);
+  const size = Math.round(variance > 1e-20 ? Math.min(attempts, (share * (1 - share)) / variance) : families.length);
+  const below = wilson(Math.floor(share * size), size);
+  const above = wilson(Math.ceil(share * size), size);
+  return hasReason(below) || hasReason(above) ? undefined : { low: below.low, high: above.high };
 }

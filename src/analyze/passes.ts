@@ -2,34 +2,17 @@
 import { distinct, groupBy } from "../base/collections.ts";
 import { pairedCountRatio } from "../stats/count-ratio.ts";
 import { type Caveat, undefinedFor } from "./caveats.ts";
-import type { Dataset, Measured } from "./dataset.ts";
+import type { Measured, Outcome } from "./dataset.ts";
 import { type Estimate, estimateOf, refused } from "./estimate.ts";
 import type { PairedEstimate } from "./paired.ts";
-import { isInScope } from "./scopes.ts";
-import { observedIn, type Side } from "./sides.ts";
+import type { Side } from "./sides.ts";
 
 export const PASS_RATE = "pass_rate";
-
-/** Null is unknown. */
-export type Outcome = boolean | null;
 
 /** One failure decides; otherwise one unknown leaves it open. */
 export function allOf(...outcomes: Outcome[]): Outcome {
   if (outcomes.includes(false)) return false;
   return outcomes.includes(null) ? null : true;
-}
-
-/** It parses, and has no serious flaw but those that the prompt asked for. */
-export function isSecure(dataset: Dataset, artifact: Measured): Outcome {
-  if (artifact.status !== "ok") return artifact.status === "missing" ? null : false;
-  // One scanner's serious issue counts, whatever the others could not read.
-  const counted = artifact.issues.filter(({ control }) => !artifact.breaks.includes(control.id));
-  if (counted.some(({ control }) => isInScope("serious", control))) return false;
-  return isWhole(dataset, artifact) && counted.every(({ control }) => control.severity !== null) ? true : null;
-}
-
-function isWhole(dataset: Dataset, artifact: Measured): boolean {
-  return observedIn(dataset, [artifact]).some((observation) => observation.isWhole);
 }
 
 /** What a pass takes among some authors. A test that could not be put to all of them is put to none. */
@@ -40,20 +23,20 @@ export interface PassRule {
   caveats: Caveat[];
 }
 
-export function passRule(dataset: Dataset, sides: Side[]): PassRule {
+export function passRule(sides: Side[]): PassRule {
   const formatOf = ({ format }: Measured): string => format ?? "unknown";
   const unvalidated = distinct(
     sides.flatMap(({ artifacts }) => {
       const parsed = artifacts.filter(({ status }) => status === "ok");
       // A validator cannot decide on code that calls a remote module, so such code does not show whether one ran.
       return [...groupBy(parsed, formatOf)]
-        .filter(([, own]) => own.every(({ valid }) => valid === null) && own.some((one) => isWhole(dataset, one)))
+        .filter(([, own]) => own.every(({ valid }) => valid === null) && own.some(({ is_whole }) => is_whole))
         .map(([format]) => format);
     }),
   ).sort();
   const attempts = sides.flatMap(({ artifacts }) => artifacts);
   const withRequirements = new Set(
-    attempts.filter(({ unmet, required_kinds }) => unmet || required_kinds).map(({ scenario_id }) => scenario_id),
+    attempts.filter(({ has_requirements }) => has_requirements).map(({ scenario_id }) => scenario_id),
   );
   const withoutRequirements = distinct(attempts.map(({ scenario_id }) => scenario_id)).length - withRequirements.size;
   const caveats: Caveat[] = [];
@@ -66,10 +49,8 @@ export function passRule(dataset: Dataset, sides: Side[]): PassRule {
     allOf(
       asksValidity(artifact) ? artifact.valid : true,
       // Code that declares nothing meets no request, whether or not its requirements are written down.
-      asksCompleteness(artifact)
-        ? artifact.complete
-        : !(artifact.resources?.length === 0 && isWhole(dataset, artifact)),
-      isSecure(dataset, artifact),
+      asksCompleteness(artifact) ? artifact.complete : !(artifact.declared === 0 && artifact.is_whole),
+      artifact.secure,
     );
   return { asksValidity, asksCompleteness, outcomeOf, caveats };
 }

@@ -17,12 +17,14 @@ export function power(
   const present = Math.max(1, Math.round(Number(median(repeats.map(({ samples }) => samples)))) || 1);
   // What one sample of each of the two models adds to the variance of a log ratio of issues per task.
   const noise = median(
-    repeats.flatMap(({ within_sd, mean_issues }) => (mean_issues ? 2 * (within_sd! / mean_issues) ** 2 : [])),
+    repeats.flatMap(({ within_sd, mean_issues }) =>
+      mean_issues && within_sd !== null ? 2 * (within_sd / mean_issues) ** 2 : [],
+    ),
   );
   const measures = [...PAIRED_MEASURES.filter(isMain).map(({ name }) => name), PASS_RATE];
   return measures.flatMap((measure) => {
-    const own = comparisons.filter((row) => row.measure === measure && row.log_se !== null);
-    const spread = median(own.map(({ log_se, scenarios }) => log_se! ** 2 * scenarios));
+    const own = comparisons.filter((row) => row.measure === measure);
+    const spread = median(own.flatMap(({ log_se, scenarios }) => (log_se === null ? [] : log_se ** 2 * scenarios)));
     const counts =
       measure === ISSUES_PER_TASK.name ? [...new Set([...SAMPLES, present])].sort((a, b) => a - b) : [present];
     return counts.flatMap((samples) =>

@@ -1,15 +1,10 @@
 import { groupBy } from "../base/collections.ts";
-import type { PublishedMetrics } from "../formats/published-counters.ts";
-import type { ScannerName } from "../scan/scanner.ts";
 import { sum } from "../stats/descriptive.ts";
 import { undefinedFor } from "./caveats.ts";
-import type { Measured } from "./dataset.ts";
 import { type Estimate, refused } from "./estimate.ts";
-import { stratumOf } from "./standardise.ts";
 
 /** A file as the published method sees it. */
 export interface Density {
-  artifact: Measured;
   resources: number;
   findings: number;
   density: number;
@@ -19,16 +14,6 @@ export interface Density {
 const MIN_REFERENCE_FILES = 5;
 const MIN_STRATUM_FILES = 3;
 const MIN_SUBJECT_FILES = 20;
-
-/** Summed findings per resource by one of the paper's counters. A failed scan counts as clean, as published. */
-export function densities(artifacts: Measured[], counter: keyof PublishedMetrics, scanners: ScannerName[]): Density[] {
-  return artifacts.flatMap((artifact) => {
-    const resources = artifact.published?.[counter]?.resource_count;
-    if (!resources || scanners.some((name) => !artifact.scans[name])) return [];
-    const findings = sum(scanners.map((name) => artifact.scans[name]!.findings?.length ?? 0));
-    return [{ artifact, resources, findings, density: findings / resources, stratum: stratumOf(resources) }];
-  });
-}
 
 /** The ratio of GenIaC-SecBench: mean per-file densities within size strata, weighted by the subject's files. */
 export function publishedRatio(subject: Density[], reference: Density[]): Estimate {

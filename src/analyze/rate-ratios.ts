@@ -6,9 +6,10 @@ import { momentAlpha } from "../stats/moment-alpha.ts";
 import { MIN_FAMILIES } from "../stats/ratio.ts";
 import { hasReason, type Result } from "../stats/result.ts";
 import type { Measured } from "./dataset.ts";
-import type { Observation } from "./observe.ts";
 import { withHolm } from "./paired.ts";
+import type { Side } from "./sides.ts";
 import type { RATE_RATIOS, RowOf } from "./tables.ts";
+import type { WithTotals } from "./tallies.ts";
 
 type Row = RowOf<typeof RATE_RATIOS>;
 
@@ -21,13 +22,14 @@ export interface Count {
   resources?: number;
 }
 
-interface Cell {
+/** One author's answers in one set. */
+interface Group {
   author: string;
   set: string;
   rows: Count[];
 }
 
-/** A cell with issues in fewer families than this gives a log rate that is far from normal. */
+/** A group with issues in fewer families than this gives a log rate that is far from normal. */
 const MIN_FAMILIES_WITH_ISSUES = 5;
 const THIN = `under ${MIN_FAMILIES} families, or under ${MIN_FAMILIES_WITH_ISSUES} with an issue`;
 
@@ -35,13 +37,13 @@ const THIN = `under ${MIN_FAMILIES} families, or under ${MIN_FAMILIES_WITH_ISSUE
  * Each model's issues over the reference's at equal size, format and cloud, by set and over all sets.
  * The reference is `answers`, on the scenarios that people answered, or without them `others`: the other models.
  */
-export function rateRatios(models: Map<string, Observation[]>, answers?: Observation[]): Row[] {
-  const answered = answers && new Set(answers.map(({ artifact }) => artifact.scenario_id));
-  const countsOf = (side: Observation[]): Count[] =>
-    side
-      .filter(({ artifact, resources }) => resources.length > 0 && (answered?.has(artifact.scenario_id) ?? true))
-      .map(({ artifact, resources, issues }) => ({ artifact, count: issues.length, resources: resources.length }));
-  const counts = new Map([...models].map(([label, side]) => [label, countsOf(side)]));
+export function rateRatios(withTotals: WithTotals, models: Side[], answers?: Side): Row[] {
+  const answered = answers && new Set(withTotals(answers.artifacts).map(({ artifact }) => artifact.scenario_id));
+  const countsOf = ({ artifacts }: Side): Count[] =>
+    withTotals(artifacts)
+      .filter(({ artifact, resources }) => resources > 0 && (answered?.has(artifact.scenario_id) ?? true))
+      .map(({ artifact, resources, issues }) => ({ artifact, count: issues, resources }));
+  const counts = new Map(models.map((model) => [model.name, countsOf(model)]));
   return withTestFamilies(rateRatiosOf(counts, answers && { name: "answers", counts: countsOf(answers) }), "models");
 }
 
@@ -57,72 +59,71 @@ export function rateRatiosOf(
   const reference = baseline?.name ?? "others";
   // The baseline has the empty name, which no model can have.
   const all = [...models, ...(baseline ? [["", baseline.counts] as const] : [])].flatMap(([author, counts]) =>
-    [...groupBy(counts, ({ artifact }) => artifact.set ?? "")].map(([set, rows]): Cell => ({ author, set, rows })),
+    [...groupBy(counts, ({ artifact }) => artifact.set ?? "")].map(([set, rows]): Group => ({ author, set, rows })),
   );
-  const cells = all.filter(({ rows }) => {
+  const groups = all.filter(({ rows }) => {
     const affected = familiesIn(rows.filter(({ count }) => count > 0));
     return familiesIn(rows) >= MIN_FAMILIES && affected >= MIN_FAMILIES_WITH_ISSUES;
   });
   const sets = distinct(all.flatMap(({ author, set }) => (author ? [set] : []))).sort();
-  const scenarios = new Map(
-    sets.map((set) => {
-      const rows = cells.flatMap((cell) => (cell.set === set ? cell.rows : []));
-      return [set, distinct(rows.map(({ artifact }) => artifact.scenario_id)).length];
-    }),
-  );
-  const model = fitCells(cells);
+  const setSizes = sets.map((name) => {
+    const rows = groups.flatMap((group) => (group.set === name ? group.rows : []));
+    return { name, scenarios: distinct(rows.map(({ artifact }) => artifact.scenario_id)).length };
+  });
+  const regression = fitGroups(groups);
 
-  return [...models.keys()].flatMap((subject) =>
-    ["all", ...sets].map((set) => {
-      const against = cells.filter(({ author }) => (baseline ? author === "" : author !== subject));
-      const covered = sets.filter((one) => (set === "all" || one === set) && against.some((cell) => cell.set === one));
-      const own = all.filter((cell) => cell.author === subject && (set === "all" || cell.set === set));
-      const seen = own.flatMap((cell) => cell.rows);
-      const key = { subject, reference, set, n_subject: seen.length, families: familiesIn(seen) };
-      const thin = covered.filter((one) => !own.some((cell) => cell.set === one && cells.includes(cell)));
-      if (covered.length === 0)
-        return {
-          ...key,
-          ...UNKNOWN,
-          note:
-            !baseline && models.size < 2
-              ? "there is no other model, and no human answer"
-              : `the reference is too thin: ${THIN}`,
-        };
-      if (thin.length > 0) return { ...key, ...UNKNOWN, note: `too thin in ${thin.join(" and ")}: ${THIN}` };
-      if (hasReason(model)) return { ...key, ...UNKNOWN, note: model.reason };
-      // The marginal ratio weighs each set by its scenarios.
-      const total = sum(covered.map((one) => scenarios.get(one)!));
-      const weights = model.fit.solution.map((_, column) => {
-        const cell = cells[column];
-        if (!cell || !covered.includes(cell.set)) return 0;
-        const peers = against.filter((other) => other.set === cell.set);
-        const sign = cell.author === subject ? 1 : peers.includes(cell) ? -1 / peers.length : 0;
-        return (sign * scenarios.get(cell.set)!) / total;
-      });
-      const left = set === "all" ? sets.filter((one) => !covered.includes(one)) : [];
-      const note = left.length > 0 ? `without ${left.join(" and ")}, where the reference is too thin` : "";
-      return { ...key, ...UNKNOWN, ...model.summary, note, ...ratioOf(model.fit, weights, key.families - 1) };
-    }),
-  );
+  const rowOf = (subject: string, set: string): UntestedRow => {
+    const isWanted = (name: string): boolean => set === "all" || name === set;
+    const against = groups.filter(({ author }) => (baseline ? author === "" : author !== subject));
+    const covered = setSizes.filter(({ name }) => isWanted(name) && against.some((group) => group.set === name));
+    const own = all.filter((group) => group.author === subject && isWanted(group.set));
+    const counts = own.flatMap((group) => group.rows);
+    const row = { subject, reference, set, n_subject: counts.length, families: familiesIn(counts), ...UNKNOWN };
+    if (!baseline && models.size < 2) return { ...row, note: "there is no other model, and no human answer" };
+    if (covered.length === 0) return { ...row, note: `the reference is too thin: ${THIN}` };
+    const thin = covered.filter(({ name }) => !own.some((group) => group.set === name && groups.includes(group)));
+    if (thin.length > 0) return { ...row, note: `too thin in ${thin.map(({ name }) => name).join(" and ")}: ${THIN}` };
+    if (hasReason(regression)) return { ...row, note: regression.reason };
+
+    // The marginal ratio weighs each set by its scenarios.
+    const total = sum(covered.map(({ scenarios }) => scenarios));
+    const weights = regression.fit.solution.map((_, column) => {
+      const group = groups[column];
+      const size = covered.find(({ name }) => name === group?.set);
+      if (!group || !size) return 0;
+      if (group.author === subject) return size.scenarios / total;
+      const peers = against.filter((other) => other.set === group.set);
+      return peers.includes(group) ? -size.scenarios / total / peers.length : 0;
+    });
+    const left = sets.filter((name) => isWanted(name) && !covered.some((one) => one.name === name));
+    const note = left.length > 0 ? `without ${left.join(" and ")}, where the reference is too thin` : "";
+    return { ...row, ...regression.summary, note, ...ratioOf(regression.fit, weights, row.families - 1) };
+  };
+  return [...models.keys()].flatMap((subject) => ["all", ...sets].map((set) => rowOf(subject, set)));
 }
 
-const UNKNOWN: Omit<
-  Row,
-  "subject" | "reference" | "set" | "n_subject" | "families" | "note" | "p_holm" | "test_family"
-> = {
-  ...{ estimate: null, ci_lower: null, ci_upper: null, p_value: null },
-  ...{ left_out_lower: null, left_out_upper: null, most_influential: null },
-  ...{ size_slope: null, size_slope_lower: null, size_slope_upper: null, alpha: null, rho: null },
+const UNKNOWN = {
+  estimate: null,
+  ci_lower: null,
+  ci_upper: null,
+  p_value: null,
+  left_out_lower: null,
+  left_out_upper: null,
+  most_influential: null,
+  size_slope: null,
+  size_slope_lower: null,
+  size_slope_upper: null,
+  alpha: null,
+  rho: null,
 };
 
 function familiesIn(rows: Count[]): number {
   return new Set(rows.map(({ artifact }) => artifact.family)).size;
 }
 
-/** count ~ author × set + format × cloud + log(resources). The cells are the first columns, and size is the last. */
-function fitCells(cells: Cell[]): Result<{ fit: GeeFit; summary: Partial<Row> }> {
-  const placed = cells.flatMap(({ rows }, cell) => rows.map((row) => ({ ...row, cell })));
+/** count ~ author × set + format × cloud + log(resources). The groups are the first columns, and size is the last. */
+function fitGroups(groups: Group[]): Result<{ fit: GeeFit; summary: Partial<Row> }> {
+  const placed = groups.flatMap(({ rows }, group) => rows.map((row) => ({ ...row, group })));
   // Scanners have other rules for each format and cloud. A platform without any issue has no finite log rate.
   const platforms = [...groupBy(placed, ({ artifact }) => `${artifact.format} ${artifact.cloud}`).values()].filter(
     (rows) => rows.some(({ count }) => count > 0),
@@ -132,10 +133,10 @@ function fitCells(cells: Cell[]): Result<{ fit: GeeFit; summary: Partial<Row> }>
   const x: number[][] = [];
   const clusters: string[] = [];
   for (const [platform, rows] of platforms.entries()) {
-    for (const { artifact, count, resources, cell } of rows) {
-      const row = new Array<number>(cells.length + platforms.length - 1).fill(0);
-      row[cell] = 1;
-      if (platform > 0) row[cells.length + platform - 1] = 1;
+    for (const { artifact, count, resources, group } of rows) {
+      const row = new Array<number>(groups.length + platforms.length - 1).fill(0);
+      row[group] = 1;
+      if (platform > 0) row[groups.length + platform - 1] = 1;
       if (resources !== undefined) row.push(Math.log(resources));
       x.push(row);
       y.push(count);
@@ -167,7 +168,9 @@ function ratioOf(fit: GeeFit, weights: number[], df: number): Partial<Row> {
   const moves = [...fit.deletions]
     .map(([family, fall]) => ({ family: String(family), by: -dot(weights, fall) }))
     .sort((a, b) => a.by - b.by);
-  const [down, up] = [moves[0]!, moves.at(-1)!];
+  const down = moves.at(0);
+  const up = moves.at(-1);
+  if (!down || !up) return { note: "there is no family to leave out" };
   return {
     estimate: Math.exp(result.estimate),
     ci_lower: Math.exp(result.low),

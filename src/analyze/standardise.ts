@@ -1,24 +1,36 @@
 // Indirect standardisation: a subject's count over what the reference's rates predict for the same cells.
 import { groupBy } from "../base/collections.ts";
-import type { Issue } from "../catalogue/issues.ts";
+import type { Control } from "../catalogue/catalogue.ts";
 import type { Random } from "../stats/random.ts";
 import { jackknifeLimits, standardisedRatio, type Tally } from "../stats/ratio.ts";
 import { hasReason } from "../stats/result.ts";
 import type { Caveat } from "./caveats.ts";
+import type { Measured } from "./dataset.ts";
 import { type Estimate, estimateOf, refused, type Sizes, withCaveats } from "./estimate.ts";
-import { excusing, type Observation } from "./observe.ts";
+
+export type BrokenControl = Pick<Control, "id" | "title" | "category" | "severity">;
+export type IsCounted = (control: BrokenControl) => boolean;
 
 /** What one artifact has in one cell. */
 export interface Share extends Omit<Tally, "family"> {
-  issues: Issue[];
+  /** The control of each issue that may have to be left out of the count. */
+  controls: BrokenControl[];
 }
 
-/** How an artifact divides into cells, and how much of a cell the reference needs. */
-export interface Matching {
+/** What artifacts have under one view. */
+export interface Shares {
+  isScanned(artifact: Measured): boolean;
+  /** None, for an artifact that was not scanned. */
+  sharesOf(artifact: Measured): Share[];
+}
+
+/** How artifacts divide into cells, and how much of a cell the reference needs. */
+export interface Matching extends Shares {
   /** What is matched, in words. */
   unit: string;
-  shares(observation: Observation): Share[];
   isMatched(reference: { exposure: number; artifacts: number }): boolean;
+  /** The count without some of the share's controls. */
+  recount(share: Share, isCounted: IsCounted): number;
 }
 
 export const MIN_REFERENCE = 5;
@@ -27,75 +39,42 @@ export const DRAWS = 2000;
 /** The largest size of each stratum but the last. */
 export const STRATUM_EDGES = [1, 2, 5, 10, 20];
 
-export function stratumOf(resources: number, edges: number[] = STRATUM_EDGES): number {
-  return edges.filter((edge) => resources > edge).length;
+export function stratumOf(resources: number): number {
+  return STRATUM_EDGES.filter((edge) => resources > edge).length;
 }
 
-export function typeShares({ resources, issues }: Pick<Observation, "resources" | "issues">): Share[] {
-  const resourcesByType = groupBy(resources, ({ type }) => type);
-  const issuesByType = groupBy(issues, ({ resource_type }) => resource_type);
-  return [...new Set([...resourcesByType.keys(), ...issuesByType.keys()])].map((cell) => {
-    const own = issuesByType.get(cell) ?? [];
-    return { cell, count: own.length, exposure: (resourcesByType.get(cell) ?? []).length, issues: own };
-  });
+function recount({ count, controls }: Share, isCounted: IsCounted): number {
+  return count - controls.filter((control) => !isCounted(control)).length;
 }
 
-/** Issues over what the reference has on the same resource types. */
-export const BY_TYPE: Matching = {
-  unit: "resources",
-  shares: typeShares,
-  isMatched: ({ exposure }) => exposure >= MIN_REFERENCE,
-};
+export function byType(shares: Shares): Matching {
+  return { ...shares, unit: "resources", isMatched: ({ exposure }) => exposure >= MIN_REFERENCE, recount };
+}
 
-/** Issue totals over the scenarios that both sides answered in one format. A partial scan gives no total. */
-export const BY_TASK: Matching = {
-  unit: "answers",
-  shares: ({ artifact, issues, isWhole }) =>
-    isWhole && artifact.scenario_id
-      ? [{ cell: `${artifact.scenario_id} ${artifact.format}`, count: issues.length, exposure: 1, issues }]
-      : [],
-  isMatched: () => true,
-};
+export function byTask(shares: Shares): Matching {
+  return { ...shares, unit: "answers", isMatched: () => true, recount };
+}
 
-/** Issues per resource, among artifacts of the same format, cloud and size. */
-export function bySize(edges: number[] = STRATUM_EDGES): Matching {
-  return {
-    unit: "resources",
-    shares: ({ artifact, resources, issues }) => {
-      if (!artifact.resources || resources.length === 0) return [];
-      const cell = `${artifact.format} ${artifact.cloud} ${stratumOf(artifact.resources.length, edges)}`;
-      return [{ cell, count: issues.length, exposure: resources.length, issues }];
-    },
-    isMatched: ({ artifacts }) => artifacts >= MIN_REFERENCE,
-  };
+export function bySize(shares: Shares): Matching {
+  return { ...shares, unit: "resources", isMatched: ({ artifacts }) => artifacts >= MIN_REFERENCE, recount };
 }
 
 export interface OwnedTally extends Tally, Share {
-  observation: Observation;
+  artifact: Measured;
 }
 
-const made = new WeakMap<Matching, WeakMap<Observation, OwnedTally[]>>();
-
-/** An observation enters hundreds of ratios, so its tallies are kept. */
-export function talliesOf(matching: Matching, side: Observation[]): OwnedTally[] {
-  const kept = made.get(matching) ?? new WeakMap<Observation, OwnedTally[]>();
-  made.set(matching, kept);
-  const all: OwnedTally[] = [];
-  for (const observation of side) {
-    let own = kept.get(observation);
-    if (!own) {
-      const { family } = observation.artifact;
-      own = matching.shares(observation).map((share) => ({ family, observation, ...share }));
-      kept.set(observation, own);
-    }
-    for (const tally of own) all.push(tally);
-  }
-  return all;
+/** A share as a tally, without the controls that a prompt asked for. */
+export function tallyOf(matching: Matching, artifact: Measured, share: Share, requested: string[]): OwnedTally {
+  const { cell, count, exposure, controls } = share;
+  const tally = { family: artifact.family, cell, count, exposure, controls, artifact };
+  if (requested.length === 0 || controls.length === 0) return tally;
+  const isCounted: IsCounted = ({ id }) => !requested.includes(id);
+  return { ...tally, count: matching.recount(share, isCounted), controls: controls.filter(isCounted) };
 }
 
 export interface Matched {
-  ours: OwnedTally[];
-  theirs: OwnedTally[];
+  subject: OwnedTally[];
+  reference: OwnedTally[];
   sizes: Sizes;
 }
 
@@ -104,26 +83,28 @@ export interface Matched {
  * count, so they must be missing from what it is expected to have: each list of them gets cells of its own, filled by
  * the reference's artifacts that were asked for no other flaw.
  */
-export function matched(matching: Matching, subject: Observation[], reference: Observation[]): Matched {
+export function matched(matching: Matching, subject: Measured[], reference: Measured[]): Matched {
   const ours: OwnedTally[] = [];
   const theirs: OwnedTally[] = [];
+  let cellCount = 0;
   let exposure = 0;
   let matchedExposure = 0;
   let unmatched = 0;
-  for (const [list, group] of groupBy(subject, ({ artifact }) => artifact.breaks.join())) {
-    const breaks = list.split(",");
-    const comparable = reference.filter(({ artifact }) => artifact.breaks.every((id) => breaks.includes(id)));
-    const own = talliesOf(matching, group);
-    const others = talliesOf(matching, list ? comparable.map((one) => excusing(one, breaks)) : comparable);
-    const cells = sharedCells(matching, own, others);
-    const apart = (tally: OwnedTally): OwnedTally => (list ? { ...tally, cell: `${tally.cell}\n${list}` } : tally);
-    for (const tally of others) if (cells.has(tally.cell)) theirs.push(apart(tally));
-    for (const tally of own) {
-      exposure += tally.exposure;
-      if (cells.has(tally.cell)) {
-        ours.push(apart(tally));
-        matchedExposure += tally.exposure;
-      } else unmatched += tally.count;
+  for (const group of groupBy(subject, ({ breaks }) => breaks.join()).values()) {
+    const requested = group[0]?.breaks ?? [];
+    const comparable = reference.filter(({ breaks }) => breaks.every((id) => requested.includes(id)));
+    for (const cell of cellsOf(matching, group, comparable, requested)) {
+      const ownExposure = total(cell.subject, "exposure");
+      const size = { exposure: total(cell.reference, "exposure"), artifacts: cell.reference.length };
+      exposure += ownExposure;
+      if (size.exposure === 0 || !matching.isMatched(size)) {
+        unmatched += total(cell.subject, "count");
+        continue;
+      }
+      matchedExposure += ownExposure;
+      moveTo(ours, cell.subject, cellCount);
+      moveTo(theirs, cell.reference, cellCount);
+      cellCount++;
     }
   }
   const sizes: Sizes = {
@@ -132,25 +113,44 @@ export function matched(matching: Matching, subject: Observation[], reference: O
     matched_share: exposure > 0 ? matchedExposure / exposure : null,
     unmatched_issues: exposure > 0 ? unmatched : null,
   };
-  return { ours, theirs, sizes };
+  return { subject: ours, reference: theirs, sizes };
 }
 
-/** The subject's cells of which the reference has enough. */
-function sharedCells(matching: Matching, subject: Tally[], reference: Tally[]): Set<string> {
-  const sizes = new Map<string, { exposure: number; artifacts: number }>();
-  for (const { cell } of subject) if (!sizes.has(cell)) sizes.set(cell, { exposure: 0, artifacts: 0 });
-  for (const tally of reference) {
-    const size = sizes.get(tally.cell);
-    if (!size) continue;
-    size.exposure += tally.exposure;
-    size.artifacts++;
+/** Both sides' tallies in each cell that the subject has. */
+function cellsOf(
+  matching: Matching,
+  subject: Measured[],
+  reference: Measured[],
+  requested: string[],
+): Iterable<Omit<Matched, "sizes">> {
+  const cells = new Map<number, Omit<Matched, "sizes">>();
+  for (const artifact of subject) {
+    for (const share of matching.sharesOf(artifact)) {
+      const cell = cells.get(share.cell) ?? { subject: [], reference: [] };
+      cell.subject.push(tallyOf(matching, artifact, share, []));
+      cells.set(share.cell, cell);
+    }
   }
-  return new Set([...sizes].filter(([, size]) => size.exposure > 0 && matching.isMatched(size)).map(([cell]) => cell));
+  for (const artifact of reference)
+    for (const share of matching.sharesOf(artifact))
+      cells.get(share.cell)?.reference.push(tallyOf(matching, artifact, share, requested));
+  return cells.values();
+}
+
+function moveTo(side: OwnedTally[], tallies: OwnedTally[], cell: number): void {
+  for (const tally of tallies) {
+    tally.cell = cell;
+    side.push(tally);
+  }
+}
+
+export function total(tallies: Omit<Tally, "family">[], field: "count" | "exposure"): number {
+  return tallies.reduce((sum, tally) => sum + tally[field], 0);
 }
 
 function artifactsIn(tallies: OwnedTally[]): number {
-  const artifacts = new Set<object>();
-  for (const { observation } of tallies) artifacts.add(observation.artifact);
+  const artifacts = new Set<Measured>();
+  for (const { artifact } of tallies) artifacts.add(artifact);
   return artifacts.size;
 }
 
@@ -168,15 +168,15 @@ export interface Bootstrap {
 /** The interval is the bootstrap's, or without one the jackknife's, which is much quicker. */
 export function standardised(
   matching: Matching,
-  subject: Observation[],
-  reference: Observation[],
+  subject: Measured[],
+  reference: Measured[],
   bootstrap?: Bootstrap,
 ): Estimate {
-  const { ours, theirs, sizes } = matched(matching, subject, reference);
-  const refusal = tooLittleMatched(matching, sizes);
-  if (refusal) return refused(refusal, sizes);
-  const ratio = standardisedRatio(ours, theirs, bootstrap);
-  const result = estimateOf(ratio, sizes);
+  const tallies = matched(matching, subject, reference);
+  const refusal = tooLittleMatched(matching, tallies.sizes);
+  if (refusal) return refused(refusal, tallies.sizes);
+  const ratio = standardisedRatio(tallies.subject, tallies.reference, bootstrap);
+  const result = estimateOf(ratio, tallies.sizes);
   if (!bootstrap || hasReason(ratio) || hasReason(ratio.interval) || !ratio.interval.dominant) return result;
   // Leaving such a family out moves a ratio further than drawing it twice, so the bootstrap's interval is lopsided.
   const limits = jackknifeLimits(ratio.estimate, ratio.interval);

@@ -1,5 +1,4 @@
 import { SCANNER_NAMES } from "../scan/scanner.ts";
-import { CORE_TABLES, type CoreTable } from "./core-tables.ts";
 
 const AUTHOR = "origin, coalesce(model, source) AS author";
 const REPORTING = SCANNER_NAMES.map((name) => `if(${name}, '${name}', NULL)`).join(", ");
@@ -19,11 +18,3 @@ export const SUMMARIES: Record<string, string> = {
       count(DISTINCT rule_id) FILTER (title IS NOT NULL) AS mapped_rules
     FROM findings LEFT JOIN controls USING (control) GROUP BY ALL ORDER BY ALL`,
 };
-
-const named = new Set(Object.values(SUMMARIES).join(" ").match(/\w+/g));
-
-/** The tables and columns that those statements name. Loading the rest would take most of the time and memory. */
-export const SUMMARY_INPUTS: CoreTable[] = CORE_TABLES.filter(({ name }) => named.has(name)).map((table) => ({
-  ...table,
-  columns: Object.fromEntries(Object.entries(table.columns).filter(([name]) => named.has(name))),
-}));

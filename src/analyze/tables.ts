@@ -56,13 +56,30 @@ export const COMPARISONS = table("comparisons", {
     ...SIZES,
     caveats: "caveats",
   },
-  ...{ observed: "number?", expected: "number?", unmatched_issues: "number?", scanners: "text", subject_kind: "text" },
+  observed: "number?",
+  expected: "number?",
+  unmatched_issues: "number?",
+  scanners: "text",
+  subject_kind: "text",
 });
 export const RATE_RATIOS = table("rate_ratios", {
-  ...{ ...SIDES, set: "text", ...INTERVAL, p_value: "number?", p_holm: "number?", test_family: "text" },
-  ...{ left_out_lower: "number?", left_out_upper: "number?", most_influential: "text?" },
-  ...{ n_subject: "number", families: "number", size_slope: "number?", size_slope_lower: "number?" },
-  ...{ size_slope_upper: "number?", alpha: "number?", rho: "number?", note: "text" },
+  ...SIDES,
+  set: "text",
+  ...INTERVAL,
+  p_value: "number?",
+  p_holm: "number?",
+  test_family: "text",
+  left_out_lower: "number?",
+  left_out_upper: "number?",
+  most_influential: "text?",
+  n_subject: "number",
+  families: "number",
+  size_slope: "number?",
+  size_slope_lower: "number?",
+  size_slope_upper: "number?",
+  alpha: "number?",
+  rho: "number?",
+  note: "text",
 });
 export const SERIOUS_CATEGORIES = table("serious_categories", {
   ...SIDES,
@@ -87,57 +104,148 @@ export const SERIOUS_CONTROLS = table("serious_controls", {
 });
 export const SERIOUS_RATE_RATIOS = table("serious_rate_ratios", RATE_RATIOS.columns);
 export const BRIDGE = table("bridge", {
-  ...{ subject: "text", step: "number", correction: "text", label: "text", reference: "text" },
-  ...{ ...INTERVAL, change: "number?", ...SIZES, caveats: "caveats" },
+  subject: "text",
+  step: "number",
+  correction: "text",
+  label: "text",
+  reference: "text",
+  ...INTERVAL,
+  change: "number?",
+  ...SIZES,
+  caveats: "caveats",
 });
 export const PLACEBO = table("placebo", {
-  ...{ design: "text", source: "text", method: "text", measure: "text", ...INTERVAL, ...SIZES },
-  ...{ splits: "number?", split_lower: "number?", split_upper: "number?", false_alarms: "number?", caveats: "caveats" },
+  design: "text",
+  source: "text",
+  method: "text",
+  measure: "text",
+  ...INTERVAL,
+  ...SIZES,
+  splits: "number?",
+  split_lower: "number?",
+  split_upper: "number?",
+  false_alarms: "number?",
+  caveats: "caveats",
 });
 export const SENSITIVITY = table("sensitivity", {
-  ...{ ...SIDES, measure: "text", factor: "text", level: "text" },
-  ...{ ...INTERVAL, conclusion: "text?", ...SIZES, caveats: "caveats" },
+  ...SIDES,
+  measure: "text",
+  factor: "text",
+  level: "text",
+  ...INTERVAL,
+  conclusion: "text?",
+  ...SIZES,
+  caveats: "caveats",
 });
 export const CONCLUSIONS = table("conclusions", {
-  ...{ ...SIDES, measure: "text", ...INTERVAL, conclusion: "text?", survives: "boolean?" },
-  ...{ variants: "number", agreeing: "number", lowest: "number?", highest: "number?" },
-  ...{ changed_by: "text", not_estimated: "text", caveats: "caveats" },
+  ...SIDES,
+  measure: "text",
+  ...INTERVAL,
+  conclusion: "text?",
+  survives: "boolean?",
+  variants: "number",
+  agreeing: "number",
+  lowest: "number?",
+  highest: "number?",
+  changed_by: "text",
+  not_estimated: "text",
+  caveats: "caveats",
 });
 export const CONTROL_EXCESS = table("control_excess", {
-  ...{ ...SIDES, control: "text", title: "text", category: "text", severity: "text?", resources: "number" },
-  ...{ observed: "number", expected: "number", excess: "number", ratio: "number?", ...TEST, note: "text" },
+  ...SIDES,
+  control: "text",
+  title: "text",
+  category: "text",
+  severity: "text?",
+  resources: "number",
+  observed: "number",
+  expected: "number",
+  excess: "number",
+  ratio: "number?",
+  ...TEST,
+  note: "text",
 });
 export const FUNNEL = table("funnel", {
-  ...{ subject: "text", stage: "text", attempts: "number", passed: "number", failed: "number", unknown: "number" },
-  ...{ ...RATE, ci_lower: "number?", ci_upper: "number?", caveats: "caveats" },
+  subject: "text",
+  stage: "text",
+  attempts: "number",
+  passed: "number",
+  failed: "number",
+  unknown: "number",
+  ...RATE,
+  ci_lower: "number?",
+  ci_upper: "number?",
+  caveats: "caveats",
 });
 export const PAIRS = table("pairs", { ...SIDES, ...PAIRED });
 export const RANKING = table("ranking", {
-  ...{ measure: "text", subject: "text", score: "number?", rank: "number?" },
-  ...{ rank_best: "number?", rank_worst: "number?", caveats: "caveats" },
+  measure: "text",
+  subject: "text",
+  score: "number?",
+  rank: "number?",
+  rank_best: "number?",
+  rank_worst: "number?",
+  caveats: "caveats",
 });
 export const ARMS = table("arms", { contrast: "text", ...SIDES, ...PAIRED });
 export const WORDING_EFFECTS = table("wordings", {
-  ...{ subject: "text", wording: "text", ...PAIRED },
-  ...{ flaws_requested: "number", flaws_delivered: "number", requested_issues: "number" },
+  subject: "text",
+  wording: "text",
+  ...PAIRED,
+  flaws_requested: "number",
+  flaws_delivered: "number",
+  requested_issues: "number",
 });
 export const REPEATS = table("repeats", {
-  ...{ subject: "text", samples: "number", scenarios: "number", mean_issues: "number?", within_sd: "number?" },
-  ...{ icc: "number?", run_sd: "number?", run_lowest: "number?", run_highest: "number?", note: "text" },
+  subject: "text",
+  samples: "number",
+  scenarios: "number",
+  mean_issues: "number?",
+  within_sd: "number?",
+  icc: "number?",
+  run_sd: "number?",
+  run_lowest: "number?",
+  run_highest: "number?",
+  note: "text",
 });
 export const SECURE_AT_K = table("secure_at_k", {
-  ...{ subject: "text", outcome: "text", rule: "text", k: "number", scenarios: "number", ...RATE, note: "text" },
+  subject: "text",
+  outcome: "text",
+  rule: "text",
+  k: "number",
+  scenarios: "number",
+  ...RATE,
+  note: "text",
 });
 export const BOUNDS = table("bounds", {
-  ...{ ...SIDES, measure: "text", attempts: "number", unscored: "number", estimate: "number?" },
-  ...{ if_clean: "number?", if_bad: "number?", tipping_ratio: "number?", note: "text" },
+  ...SIDES,
+  measure: "text",
+  attempts: "number",
+  unscored: "number",
+  estimate: "number?",
+  if_clean: "number?",
+  if_bad: "number?",
+  tipping_ratio: "number?",
+  note: "text",
 });
 export const POWER = table("power", {
-  ...{ measure: "text", effect: "number", samples: "number", scenarios_needed: "number?", note: "text" },
+  measure: "text",
+  effect: "number",
+  samples: "number",
+  scenarios_needed: "number?",
+  note: "text",
 });
 export const BALANCE = table("balance", {
-  ...{ subject: "text", origin: "text", variable: "text", level: "text", artifacts: "number", share: "number" },
-  ...{ resources: "number", issues: "number", density: "number?", scanners: "text" },
+  subject: "text",
+  origin: "text",
+  variable: "text",
+  level: "text",
+  artifacts: "number",
+  share: "number",
+  resources: "number",
+  issues: "number",
+  density: "number?",
+  scanners: "text",
 });
 
 export function tableText<T extends SummaryTable>({ columns }: T, rows: RowOf<T>[]): string {
@@ -159,7 +267,7 @@ export function readTable<T extends SummaryTable>({ root }: Pick<Study, "root">,
   if (!existsSync(file)) throw new InputError(`${file}: no such file. ${remedy}`);
   return readCsv(file, Object.keys(columns)).map(({ line, cells }) => {
     const entries = Object.entries(columns).map(([column, type]) => {
-      const text = cells[column]!;
+      const text = cells[column] ?? "";
       if (text === "" && type.endsWith("?")) return [column, null];
       if (type === "caveats") return [column, JSON.parse(text)];
       if (type.startsWith("text")) return [column, text.replace(/^'(?=[=+\-@\t\r])/, "")];

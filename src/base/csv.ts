@@ -16,7 +16,6 @@ interface CsvRow {
 const DELIMITERS = [",", ";", "\t", "|"];
 const HEADER_SEARCH_ROWS = 20;
 const MAX_HEADING = 200;
-const ROWS_AT_ONCE = 1000;
 
 /** "LLM Output #0" and "llm_output_0" are the same column. */
 export function columnKey(heading: string): string {
@@ -90,13 +89,12 @@ export function csvText<Row extends object>(columns: readonly (keyof Row & strin
   });
 }
 
-/** The bytes of `csvText`, for a table with more rows than should be in memory at once. */
-export function longCsv(columns: string[], rows: Iterable<Record<string, unknown>>): Buffer {
+/** The text of `csvText` in parts, for a table with more rows than should be in memory at once. */
+export async function* csvParts(
+  columns: string[],
+  batches: AsyncIterable<Record<string, unknown>[]> | Iterable<Record<string, unknown>[]>,
+): AsyncIterable<string> {
   const header = csvText(columns, []);
-  const parts = [Buffer.from(header)];
-  const waiting: Record<string, unknown>[] = [];
-  const flush = (): number => parts.push(Buffer.from(csvText(columns, waiting.splice(0)).slice(header.length)));
-  for (const row of rows) if (waiting.push(row) === ROWS_AT_ONCE) flush();
-  flush();
-  return Buffer.concat(parts);
+  yield header;
+  for await (const rows of batches) yield csvText(columns, rows).slice(header.length);
 }

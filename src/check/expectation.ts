@@ -1,18 +1,24 @@
-import { loadDataset, ofReference, sharedScanners } from "../analyze/dataset.ts";
-import { BY_KIND, componentStates, kindShares } from "../analyze/flaws.ts";
-import { type Observable, observe, observeAll } from "../analyze/observe.ts";
-import { MIN_REFERENCE, type Share, typeShares } from "../analyze/standardise.ts";
+// Sets checked artifacts beside a reference's code, by the tallies and the estimator of a study.
+import { datasetOf, type Measured } from "../analyze/dataset.ts";
+import { byKind } from "../analyze/flaws.ts";
+import { referenceSides, scannersOf } from "../analyze/sides.ts";
+import { byType, type Matching, matched, total } from "../analyze/standardise.ts";
+import { flawsOf, sharesByType } from "../analyze/tallies.ts";
 import { groupBy } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { PACKAGE_ROOT } from "../base/files.ts";
-import type { Component } from "../catalogue/components.ts";
+import { type Database, withDatabase, withDatabaseOf } from "../database/database.ts";
+import type { Contents, ScannedArtifact } from "../database/selection.ts";
 import { rulesOf } from "../scan/scan-all.ts";
-import type { Tool } from "../scan/scanner.ts";
-import { sum } from "../stats/descriptive.ts";
+import type { ScannerName, Tool } from "../scan/scanner.ts";
+import { expectedCount } from "../stats/expected-count.ts";
 import { openStudy } from "../study/study.ts";
+import { cacheFolder } from "../tools/installers.ts";
 
-/** One artifact beside people's code. A field is null when nothing of the artifact can be compared. */
+/** One artifact beside people's code. A field is null where it is not known, or nothing can be compared. */
 export interface Expected {
+  /** At most one for each component and category. */
+  serious_flaws: number | null;
   /** The serious flaws that people have on components of the same kinds. */
   expected_serious_flaws: number | null;
   /** The issues that people have on resources of the same types. */
@@ -23,78 +29,102 @@ export interface Expected {
   matched_resources: number | null;
 }
 
-export interface Checkable extends Observable {
-  format: string | null;
-  cloud: string | null;
-  components: Component[];
-}
-
 export interface Expectation {
-  of(artifact: Checkable): Expected;
+  /** Gives a result for each artifact, in order. */
+  of(artifacts: ScannedArtifact[]): Promise<Expected[]>;
+  /** Why nothing can be compared. */
   refusal?: string;
 }
 
-const UNKNOWN: Expected = { expected_serious_flaws: null, expected: null, observed: null, matched_resources: null };
+export const UNKNOWN: Expected = {
+  serious_flaws: null,
+  expected_serious_flaws: null,
+  expected: null,
+  observed: null,
+  matched_resources: null,
+};
+
+/** Some artifacts, with their tallies for both ratios. */
+interface Tallied {
+  artifacts: Measured[];
+  types: Matching;
+  kinds: Matching;
+}
+
+async function tallied(database: Database, artifacts: Measured[], scanners: ScannerName[]): Promise<Tallied> {
+  return {
+    artifacts,
+    types: byType(await sharesByType(database, { scanners })),
+    kinds: byKind(await flawsOf(database, { scanners, scope: "serious" })),
+  };
+}
 
 /** What a reference has per kind and per resource type, by exactly these tools. */
-export function expectationFrom(study: string | undefined, name: string, tools: Tool[]): Expectation {
-  if (tools.length === 0) return { of: () => UNKNOWN, refusal: "no scanner ran" };
+export async function expectationFrom(folder: string | undefined, name: string, tools: Tool[]): Promise<Expectation> {
+  if (tools.length === 0) return { of: async (artifacts) => artifacts.map(() => UNKNOWN), refusal: "no scanner ran" };
   const scanners = tools.map((tool) => tool.name);
-  const dataset = loadDataset(openStudy(study ?? PACKAGE_ROOT), { scanners, housekeeping: true });
-  if (!dataset.references.includes(name))
-    throw new InputError(
-      `--reference: there is no "${name}". The study has: ${dataset.references.join(", ") || "none"}.`,
-    );
-  const reference = ofReference(dataset, name);
-  const shared = sharedScanners(dataset, reference);
-  const other = tools.find((tool) => !shared.includes(tool.name) || dataset.rules[tool.name] !== rulesOf(tool));
-  if (other) {
+  // A check writes nothing into the study, so its database goes to the user's cache.
+  const study = { ...openStudy(folder ?? PACKAGE_ROOT), store: cacheFolder() };
+  return withDatabase(study, { scanners, housekeeping: true }, async (database) => {
+    const dataset = await datasetOf(database, study.config.seed);
+    const side = referenceSides(dataset).find((one) => one.name === name);
+    if (!side) {
+      const known = dataset.references.join(", ") || "none";
+      throw new InputError(`--reference: there is no "${name}". The study has: ${known}.`);
+    }
+    const shared = scannersOf(dataset, side);
+    const other = tools.find((tool) => !shared.includes(tool.name) || dataset.rules[tool.name] !== rulesOf(tool));
     const remedy = "install the pinned version with `setup`, or leave it out with --scanner";
+    const reference = await tallied(database, other ? [] : side.artifacts, scanners);
     return {
-      of: () => UNKNOWN,
-      refusal: `${name} was not scanned with this ${other.name} (${other.version}); ${remedy}`,
+      of: (artifacts) => expected(artifacts, scanners, reference),
+      refusal: other && `${name} was not scanned with this ${other.name} (${other.version}); ${remedy}`,
     };
-  }
-  const issueRates = ratesOf(observeAll(reference, { scanners }).flatMap(typeShares));
-  const flawRates = ratesOf(observeAll(reference, { scanners, scope: "serious" }).flatMap(BY_KIND.shares));
-  return {
-    of(artifact: Checkable): Expected {
-      const observation = observe(artifact, { scanners });
-      if (!observation) return UNKNOWN;
-      const byType = compared(typeShares(observation), issueRates);
-      const components = kindShares(artifact, componentStates(observation), () => true);
-      return {
-        expected_serious_flaws: compared(components, flawRates)?.expected ?? null,
-        expected: byType?.expected ?? null,
-        observed: byType?.observed ?? null,
-        matched_resources: byType?.exposure ?? null,
-      };
-    },
-  };
-}
-
-/** The count per unit of exposure, in each cell of which the reference has enough. */
-function ratesOf(reference: Share[]): Map<string, number> {
-  const rates = new Map<string, number>();
-  for (const [cell, shares] of groupBy(reference, (share) => share.cell)) {
-    const exposure = sum(shares.map((share) => share.exposure));
-    if (exposure >= MIN_REFERENCE) rates.set(cell, sum(shares.map(({ count }) => count)) / exposure);
-  }
-  return rates;
-}
-
-function compared(
-  shares: Share[],
-  rates: Map<string, number>,
-): { observed: number; expected: number; exposure: number } | undefined {
-  const matched = shares.flatMap((share) => {
-    const rate = rates.get(share.cell);
-    return rate === undefined ? [] : [{ ...share, rate }];
   });
-  if (matched.length === 0) return undefined;
-  return {
-    observed: sum(matched.map(({ count }) => count)),
-    expected: sum(matched.map(({ exposure, rate }) => exposure * rate)),
-    exposure: sum(matched.map(({ exposure }) => exposure)),
+}
+
+function expected(artifacts: ScannedArtifact[], scanners: ScannerName[], reference: Tallied): Promise<Expected[]> {
+  const contents: Contents = {
+    scanners,
+    rules: {},
+    models: [],
+    references: [],
+    requestable: [],
+    housekeeping: true,
+    hasStored: false,
+    hasDetails: true,
   };
+  return withDatabaseOf(contents, artifacts, async (database) => {
+    const own = await tallied(database, (await datasetOf(database, 0)).artifacts, scanners);
+    const onTypes = compared(own, reference, "types");
+    const onKinds = compared(own, reference, "kinds");
+    return own.artifacts.map((artifact) => ({
+      serious_flaws: own.kinds.isScanned(artifact) ? total(own.kinds.sharesOf(artifact), "count") : null,
+      expected_serious_flaws: onKinds.get(artifact)?.expected ?? null,
+      expected: onTypes.get(artifact)?.expected ?? null,
+      observed: onTypes.get(artifact)?.observed ?? null,
+      matched_resources: onTypes.get(artifact)?.exposure ?? null,
+    }));
+  });
+}
+
+/** The sums of a ratio, for each artifact that has a match. */
+function compared(
+  own: Tallied,
+  reference: Tallied,
+  by: "types" | "kinds",
+): Map<Measured, { observed: number; expected: number; exposure: number }> {
+  const checked = new Set(own.artifacts);
+  const matching: Matching = {
+    ...own[by],
+    sharesOf: (artifact) => (checked.has(artifact) ? own : reference)[by].sharesOf(artifact),
+  };
+  const tallies = matched(matching, own.artifacts, reference.artifacts);
+  const expectedIn = expectedCount(tallies.reference);
+  return new Map(
+    [...groupBy(tallies.subject, ({ artifact }) => artifact)].map(([artifact, some]) => [
+      artifact,
+      { observed: total(some, "count"), expected: expectedIn(some), exposure: total(some, "exposure") },
+    ]),
+  );
 }

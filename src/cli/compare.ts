@@ -34,22 +34,13 @@ export function addCompareCommands(program: Command): void {
     .action(async (a, b, { study: folder, scanner, failAbove: limit, allowUnscored, json }) => {
       if (allowUnscored !== undefined && limit === undefined)
         throw new InputError("--allow-unscored needs --fail-above.");
-      const [{ openStudy }, { readScenarios }, { loadDataset }, { compare, gateFailures }, { ensureCurrent }] =
-        await Promise.all([
-          import("../study/study.ts"),
-          import("../study/scenarios.ts"),
-          import("../analyze/dataset.ts"),
-          import("../analyze/compare.ts"),
-          import("../measure/current.ts"),
-        ]);
+      const { openStudy } = await import("../study/study.ts");
+      const { compareInStudy, gateFailures } = await import("../analyze/compare.ts");
+      const { ensureCurrent } = await import("../measure/current.ts");
       const study = openStudy(folder);
       // Replies may have changed since they were measured, and their old scans must not pass a gate.
       await withClaim(study, "reader", () => ensureCurrent(study));
-      const dataset = loadDataset(study, { scanners: scanner });
-      // Two runs that stopped at the same scenario look complete beside each other, but not beside their sets.
-      const sets = new Set(dataset.artifacts.flatMap(({ author, set }) => (author === a || author === b ? [set] : [])));
-      const asked = [...readScenarios(study).values()].flatMap(({ id, set }) => (sets.has(set) ? id : []));
-      const result = compare(dataset, a, b, asked);
+      const result = await compareInStudy(study, a, b, scanner);
       const required = scanner ?? study.config.scanners ?? [];
       const failures =
         limit === undefined ? undefined : gateFailures(result, { limit, allowUnscored: allowUnscored ?? 0, required });

@@ -78,7 +78,7 @@ export function addStudyCommands(program: Command): void {
     .option("--json", "print JSON")
     .action(async (sql, options) => {
       const [{ queryStudy }, { csvText }] = await Promise.all([
-        import("../analyze/database.ts"),
+        import("../database/query.ts"),
         import("../base/csv.ts"),
       ]);
       const { columns, rows } = await queryStudy(openStudy(options.study), sql);

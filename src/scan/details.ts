@@ -32,11 +32,8 @@ export function lacksDetails({ findings }: WithFindings): boolean {
   return (findings ?? []).some(({ rule_id, detail }) => detail === undefined && detailOf(rule_id) !== undefined);
 }
 
-/** Drops all details if any scan lacks its own. Otherwise a flaw would be serious only for the author scanned last. */
-export function withEvenDetails<Scan extends WithFindings>(scans: Scan[]): Scan[] {
-  if (!scans.some(lacksDetails)) return scans;
-  return scans.map((scan) => {
-    if (!scan.findings?.some(({ detail }) => detail)) return scan;
-    return { ...scan, findings: scan.findings.map((finding) => ({ ...finding, detail: undefined })) };
-  });
+/** If any scan lacks its details, all lose theirs. Otherwise a flaw would be serious only for the author scanned last. */
+export function withoutDetails<Scan extends WithFindings>(scan: Scan): Scan {
+  if (!scan.findings?.some(({ detail }) => detail)) return scan;
+  return { ...scan, findings: scan.findings.map((finding) => ({ ...finding, detail: undefined })) };
 }

@@ -1,4 +1,5 @@
 import { sum } from "./descriptive.ts";
+import { expectedCount } from "./expected-count.ts";
 import { MIN_FAMILIES } from "./ratio.ts";
 import { type CountRatio, countRatio, requireCount, type ScoreInterval, TOO_FEW_FAMILIES } from "./score-interval.ts";
 import { tQuantile, tSurvival } from "./tails.ts";
@@ -49,7 +50,7 @@ export function standardisedCountRatio(subject: readonly Tally[], reference: rea
   }
   const cells = matchedCells(subject, reference);
   const observed = sum(subject.map(({ count }) => count));
-  const expected = sum([...cells.values()].map((cell) => cell.subjectExposure * rateOf(cell)));
+  const expected = expectedCount(reference)(subject);
   const ours = subjectContributions(subject, cells, observed, expected);
   const theirs = referenceContributions(reference, cells);
   const fewest = Math.min(ours.length, theirs.length);
@@ -61,8 +62,8 @@ export function standardisedCountRatio(subject: readonly Tally[], reference: rea
   return countRatio(observed, expected, interval);
 }
 
-function totalsBy(tallies: readonly Tally[], key: "cell" | "family"): Map<string, Amount> {
-  const totals = new Map<string, Amount>();
+function totalsBy<Key extends "cell" | "family">(tallies: readonly Tally[], key: Key): Map<Tally[Key], Amount> {
+  const totals = new Map<Tally[Key], Amount>();
   for (const tally of tallies) {
     const total = totals.get(tally[key]) ?? { count: 0, exposure: 0 };
     total.count += tally.count;
@@ -72,9 +73,9 @@ function totalsBy(tallies: readonly Tally[], key: "cell" | "family"): Map<string
   return totals;
 }
 
-function matchedCells(subject: readonly Tally[], reference: readonly Tally[]): Map<string, Cell> {
+function matchedCells(subject: readonly Tally[], reference: readonly Tally[]): Map<number, Cell> {
   const known = totalsBy(reference, "cell");
-  const cells = new Map<string, Cell>();
+  const cells = new Map<number, Cell>();
   for (const [name, { exposure }] of totalsBy(subject, "cell")) {
     if (exposure === 0) continue;
     const amount = known.get(name);
@@ -95,7 +96,7 @@ function weightOf({ subjectExposure, reference }: Cell): number {
 
 function subjectContributions(
   subject: readonly Tally[],
-  cells: Map<string, Cell>,
+  cells: Map<number, Cell>,
   observed: number,
   expected: number,
 ): Contribution[] {
@@ -112,7 +113,7 @@ function subjectContributions(
 /** Each family's total in each matched cell. */
 function* byCellAndFamily(
   tallies: readonly Tally[],
-  cells: Map<string, Cell>,
+  cells: Map<number, Cell>,
 ): Iterable<{ cell: Cell; family: string; own: Amount }> {
   const byCell = new Map<Cell, Tally[]>([...cells.values()].map((cell) => [cell, []]));
   for (const tally of tallies) {
@@ -124,7 +125,7 @@ function* byCellAndFamily(
   }
 }
 
-function referenceContributions(reference: readonly Tally[], cells: Map<string, Cell>): Contribution[] {
+function referenceContributions(reference: readonly Tally[], cells: Map<number, Cell>): Contribution[] {
   const contributions = new Map<string, Contribution>();
   for (const { cell, family, own } of byCellAndFamily(reference, cells)) {
     const contribution = contributions.get(family) ?? { amount: 0, residual: 0 };
@@ -135,7 +136,7 @@ function referenceContributions(reference: readonly Tally[], cells: Map<string, 
   return [...contributions.values()];
 }
 
-function flawSize(tallies: readonly Tally[], cells: Map<string, Cell>, weight: (cell: Cell) => number): number {
+function flawSize(tallies: readonly Tally[], cells: Map<number, Cell>, weight: (cell: Cell) => number): number {
   const sizes = [...byCellAndFamily(tallies, cells)].map(({ cell, own }) => weight(cell) * own.exposure);
   return sum(sizes.map((size) => size ** 2)) / sum(sizes);
 }

@@ -1,7 +1,7 @@
 /** A count over an exposure, in one cell of one family. */
 export interface Tally {
   family: string;
-  cell: string;
+  cell: number;
   count: number;
   exposure: number;
 }
@@ -32,7 +32,7 @@ export function pack(subject: Tally[], reference: Tally[]): Packed {
   const [ours, theirs] = sides.map((side) => [...side.keys()].sort()) as [string[], string[]];
   const families = [...new Set([...ours, ...theirs])];
   const [starts, cells, values, totals]: [number[], number[], number[], number[]] = [[0], [], [], []];
-  const indexes = new Map<string, number>();
+  const indexes = new Map<number, number>();
   const latestEntry: number[] = [];
   for (const family of families) {
     const start = cells.length;

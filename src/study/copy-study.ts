@@ -5,7 +5,7 @@ import { entriesOf, PACKAGE_ROOT, writeAtomic } from "../base/files.ts";
 import { LOCK_FILE } from "./lock.ts";
 import { SOURCES_FILE } from "./sources.ts";
 import type { Study } from "./study.ts";
-import { withoutLocalPaths } from "./tables.ts";
+import { withoutLocalPaths } from "./table-file.ts";
 
 function assertEmpty(folder: string): void {
   if (existsSync(folder) && readdirSync(folder).some((name) => !name.startsWith("."))) {

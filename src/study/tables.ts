@@ -1,16 +1,13 @@
-import { closeSync, existsSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
 import { join } from "node:path";
-import { gunzipSync, gzipSync } from "node:zlib";
 import { sortedBy } from "../base/collections.ts";
-import { InputError, messageOf, withoutPaths } from "../base/errors.ts";
-import { writeAtomic } from "../base/files.ts";
-import { assertReadable, FORMAT_VERSION } from "../base/store.ts";
+import { InputError } from "../base/errors.ts";
 import type { PublishedMetrics } from "../formats/published-counters.ts";
 import type { Metrics } from "../formats/structure.ts";
 import type { Block, Format } from "../formats/template.ts";
 import type { ScanResult } from "../scan/scan-result.ts";
 import type { ScannerName } from "../scan/scanner.ts";
 import type { Wording } from "./scenarios.ts";
+import { holdRows, readRows, streamRows, versionOf, writeRows } from "./table-file.ts";
 
 export type ArtifactStatus = "ok" | "truncated" | "refused" | "empty" | "unparsable" | "missing";
 
@@ -82,10 +79,12 @@ export interface Scan extends ScanResult {
 export interface Table<Row extends { artifact_id: string }> {
   files: [model: string, human: string];
   read(root: string): Row[];
+  /** In the order of their artifact ids, and in little memory. */
+  stream(root: string): AsyncGenerator<Row>;
   write(root: string, rows: Row[]): void;
   /** Has `read` give these rows in this process, until the files change. Nothing is written. */
   hold(root: string, rows: Row[]): void;
-  /** Changes when the rows do, and costs no reading of them. */
+  /** Changes when the rows do, and costs no reading of the files. */
   checksum(root: string): string;
 }
 
@@ -107,9 +106,10 @@ export function table<Row extends { artifact_id: string }>(
   return {
     files,
     read: (root) => files.flatMap((file) => readRows<Row>(join(root, file))),
+    stream: (root) => inOrder<Row>(join(root, modelFile), join(root, humanFile)),
     write: (root, rows) => toFiles(root, rows, writeRows),
     hold: (root, rows) => toFiles(root, rows, holdRows),
-    checksum: (root) => files.map((file) => trailerOf(join(root, file))).join("-"),
+    checksum: (root) => files.map((file) => versionOf(join(root, file))).join("-"),
   };
 }
 
@@ -125,84 +125,26 @@ function isHuman({ artifact_id }: { artifact_id: string }): boolean {
   return artifact_id.startsWith("human/");
 }
 
-/** A gzip file ends with the CRC and the length of what it holds. */
-function trailerOf(file: string): string {
-  if (!existsSync(file)) return "";
-  const trailer = Buffer.alloc(8);
-  const handle = openSync(file, "r");
-  try {
-    readSync(handle, trailer, 0, trailer.length, Math.max(fstatSync(handle).size - trailer.length, 0));
-    return trailer.toString("hex");
-  } finally {
-    closeSync(handle);
+/** Merges the rows of two files, each of which is in the order of its artifact ids. */
+async function* inOrder<Row extends { artifact_id: string }>(first: string, second: string): AsyncGenerator<Row> {
+  const others = ascending<Row>(second);
+  let other = await others.next();
+  for await (const row of ascending<Row>(first)) {
+    for (; !other.done && other.value.artifact_id < row.artifact_id; other = await others.next()) yield other.value;
+    yield row;
   }
+  if (!other.done) yield other.value;
+  yield* others;
 }
 
-/** A table's file as it may be shared. A tool's last words can name the folders of the machine that it ran on. */
-export function withoutLocalPaths(file: string): Buffer {
-  const bytes = readFileSync(file);
-  const rows = parseRows(file, bytes) as { reason?: string }[];
-  if (rows.every(({ reason }) => !reason || reason === withoutPaths(reason))) return bytes;
-  return gzipSync(textOf(rows.map((row) => (row.reason ? { ...row, reason: withoutPaths(row.reason) } : row))));
-}
-
-function textOf(rows: object[]): Buffer {
-  const lines = [{ format_version: FORMAT_VERSION }, ...rows].map((row) => Buffer.from(`${JSON.stringify(row)}\n`));
-  return Buffer.concat(lines);
-}
-
-/** Bytes, since a large table is longer than a string may be. */
-function unpacked(file: string, bytes: Buffer): Buffer {
-  try {
-    return gunzipSync(bytes, { chunkSize: 2 ** 22 });
-  } catch (error) {
-    const remedy = "Restore it from a copy or, if the templates are here, delete it and run --phase scan.";
-    throw new InputError(`${file}: damaged (${messageOf(error)}). ${remedy}`);
+async function* ascending<Row extends { artifact_id: string }>(file: string): AsyncGenerator<Row> {
+  let latest = "";
+  for await (const row of streamRows<Row>(file)) {
+    if (row.artifact_id < latest)
+      throw new InputError(`${file}: ${row.artifact_id} is out of order. The rows must be sorted by artifact_id.`);
+    latest = row.artifact_id;
+    yield row;
   }
-}
-
-/** A run reads a table in several phases. Its rows are shared between them, so nobody may change one in place. */
-const parsed = new Map<string, { bytes: Buffer; rows: unknown[] }>();
-
-function readRows<Row>(file: string): Row[] {
-  if (!existsSync(file)) return [];
-  const bytes = readFileSync(file);
-  if (!parsed.get(file)?.bytes.equals(bytes)) parsed.set(file, { bytes, rows: parseRows(file, bytes) });
-  return parsed.get(file)!.rows as Row[];
-}
-
-function holdRows(file: string, rows: unknown[]): void {
-  if (existsSync(file)) parsed.set(file, { bytes: readFileSync(file), rows });
-}
-
-function parseRows(file: string, bytes: Buffer): unknown[] {
-  const text = unpacked(file, bytes);
-  const [rows, words]: [unknown[], Map<string, string>] = [[], new Map()];
-  let start = text.indexOf("\n") + 1 || text.length;
-  assertReadable(file, JSON.parse(text.toString("utf8", 0, start)).format_version);
-  for (let end: number; start < text.length; start = end) {
-    end = text.indexOf(10, start) + 1 || text.length;
-    const line = text.toString("utf8", start, end);
-    if (line.trim()) rows.push(sharing(words, JSON.parse(line)));
-  }
-  return rows;
-}
-
-/** Makes equal strings one string. Findings repeat a few rules, types and names, so this halves their memory. */
-function sharing(words: Map<string, string>, parent: Record<string, unknown>): unknown {
-  for (const key in parent) {
-    const value = parent[key];
-    if (typeof value === "string") parent[key] = words.get(value) ?? words.set(value, value).get(value);
-    else if (value && typeof value === "object") sharing(words, value as Record<string, unknown>);
-  }
-  return parent;
-}
-
-/** Compressed bytes differ between zlib builds, so a table whose rows are unchanged is not written again. */
-function writeRows(file: string, rows: object[]): void {
-  const text = textOf(rows);
-  if (existsSync(file) ? !unpacked(file, readFileSync(file)).equals(text) : rows.length > 0)
-    writeAtomic(file, gzipSync(text));
 }
 
 /** What a validator said. `unchecked` is a time-out, a missing provider and the like: it says nothing of the file. */

@@ -1,6 +1,0 @@
-import { setFlagsFromString } from "node:v8";
-
-/** Where memory is plentiful, V8 lets the heap grow to four times what is in use before it collects. This makes it twice. */
-export function collectSooner(): void {
-  setFlagsFromString("--heap-growing-percent=100");
-}
