@@ -24,6 +24,7 @@ export const MEASURED = {
     file_name: "VARCHAR",
     content: "VARCHAR",
     format: "VARCHAR",
+    asked_format: "VARCHAR",
     cloud: "VARCHAR",
     breaks: "VARCHAR[]",
     unmet: "VARCHAR[]",

@@ -7,8 +7,7 @@ import { type Correlation, pearson, spearman } from "../stats/correlation.ts";
 import { mean, median } from "../stats/descriptive.ts";
 import { isPresent } from "../stats/pairs.ts";
 import { hasReason, type Result } from "../stats/result.ts";
-import type { GeneratedFile } from "./generated-files.ts";
-import { validityOf } from "./generated-tables.ts";
+import { type GeneratedFile, validityOf } from "./generated-files.ts";
 import { type Outputs, orNull, type Row, table } from "./output.ts";
 
 const usage = z.looseObject({
@@ -25,17 +24,18 @@ export function descriptives(root: string, files: GeneratedFile[]): Outputs {
     existsSync(file) ? readJsonLines(file, usage).map(({ value }) => value) : [],
     ({ model, scenario_id }) => `${model}/${scenario_id}`,
   );
-  const isValidated = files.some(({ artifact }) => artifact.verdict);
+  const isValidated = files.some(({ verdict }) => verdict);
   const validShare = (own: GeneratedFile[]): number | null =>
     over(mean, own, (one) => {
       const isValid = validityOf(one, isValidated);
       return isValid === null ? null : Number(isValid);
     });
-  const cells = [...groupBy(files, ({ model, set }) => `${model}/${set}`).values()].map((own) => {
-    const used = own.flatMap(({ model, scenario_id }) => calls.get(`${model}/${scenario_id}`) ?? []);
+  const means = [...groupBy(files, ({ model, set }) => `${model}/${set}`).values()].map((own) => {
+    const used = own.flatMap(({ model, folder }) => calls.get(`${model}/${folder}`) ?? []);
+    const [first] = own;
     return {
-      model: own[0]!.model,
-      dataset: own[0]!.set,
+      model: first?.model,
+      dataset: first?.set,
       files: own.length,
       mean_resources: over(mean, own, ({ metrics }) => metrics.resource_count),
       mean_findings: over(mean, own, ({ findings }) => findings),
@@ -47,8 +47,10 @@ export function descriptives(root: string, files: GeneratedFile[]): Outputs {
     };
   });
   const arms = [...groupBy(files, ({ model }) => model).values()];
-  const validity = [arms.map(validShare), arms.map((own) => over(mean, own, ({ density }) => density))] as const;
-  const size = [files.map(({ metrics }) => metrics.resource_count), files.map(({ density }) => density)] as const;
+  const validShares = arms.map(validShare);
+  const meanDensities = arms.map((own) => over(mean, own, ({ density }) => density));
+  const sizes = files.map(({ metrics }) => metrics.resource_count);
+  const densities = files.map(({ density }) => density);
   const row = (variables: string, method: string, result: Result<Correlation>): Row => {
     if (!hasReason(result)) return { variables, method, n: result.n, coefficient: result.r, p_value: result.p };
     return {
@@ -61,12 +63,12 @@ export function descriptives(root: string, files: GeneratedFile[]): Outputs {
     "summary_model_dataset.csv": table(
       "model,dataset,files,mean_resources,mean_findings,mean_density,median_density,valid_share," +
         "median_reasoning_tokens,median_completion_tokens",
-      cells,
+      means,
     ),
     "summary_correlations.csv": table("variables,method,n,coefficient,p_value,note", [
-      row("resources_density", "spearman", spearman(...size)),
-      row("validity_density", "pearson", pearson(...validity)),
-      row("validity_density", "spearman", spearman(...validity)),
+      row("resources_density", "spearman", spearman(sizes, densities)),
+      row("validity_density", "pearson", pearson(validShares, meanDensities)),
+      row("validity_density", "spearman", spearman(validShares, meanDensities)),
     ]),
   };
 }

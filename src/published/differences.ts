@@ -1,11 +1,20 @@
 import { z } from "zod";
-import { distinct, groupBy } from "../base/collections.ts";
-import { type Cell, readCsv } from "../base/csv.ts";
+import { distinct } from "../base/collections.ts";
+import { readCsv } from "../base/csv.ts";
 import { InputError } from "../base/errors.ts";
 import { readJson } from "../base/json.ts";
-import type { CsvTable, Row } from "./output.ts";
+import { type CsvTable, isTable, type Row } from "./output.ts";
 
-export type Difference = { table: string; row?: string; column?: string; theirs?: Cell; ours?: Cell; note?: string };
+type Value = Row[string];
+
+export interface Difference {
+  table: string;
+  row?: string;
+  column?: string;
+  theirs?: Value;
+  ours?: Value;
+  note?: Value;
+}
 
 /** statsmodels stops iterating early enough to move the fifth digit of a small p-value. */
 const TOLERANCE = 1e-4;
@@ -26,10 +35,10 @@ const NAMING = [
 const COUNTED = ["findings_raw.csv", "human_baseline_findings.csv"];
 
 /** How a table or JSON file that came with a download differs from ours. Order and spelling do not count. */
-export function differences(name: string, file: string, ours: object): Difference[] {
+export async function differences(name: string, file: string, ours: object): Promise<Difference[]> {
   try {
-    const found = name.endsWith(".csv")
-      ? ofTable(file, ours as CsvTable, COUNTED.includes(name))
+    const found = isTable(ours)
+      ? await ofTable(file, ours, COUNTED.includes(name))
       : between(flattened(readJson(file, z.unknown())), flattened(ours));
     return found.map((difference) => ({ table: name, ...difference }));
   } catch (error) {
@@ -40,16 +49,24 @@ export function differences(name: string, file: string, ours: object): Differenc
 
 type Found = Omit<Difference, "table">;
 
-function ofTable(file: string, { columns, rows }: CsvTable, isCounted: boolean): Found[] {
+async function ofTable(file: string, { columns, batches }: CsvTable, isCounted: boolean): Promise<Found[]> {
   const keys = NAMING.filter((key) => columns.includes(key) && !(isCounted && key === "file_path"));
-  const keyed = (all: Row[]): Map<string, Row> =>
-    new Map(
-      [...groupBy(all, (row) => nameOf(row, keys))].map(([key, same]) => {
-        const values = columns.filter((column) => !keys.includes(column)).map((column) => [column, same[0]![column]]);
-        return [key, { rows: same.length, ...(isCounted ? {} : Object.fromEntries(values)) }];
-      }),
-    );
-  return between(keyed(readCsv(file, keys).map(({ cells }) => cells)), keyed(rows));
+  const compared = isCounted ? [] : columns.filter((column) => !keys.includes(column));
+  /** For each name, how many rows have it, and the values of the first. */
+  const byName = async (all: ReturnType<CsvTable["batches"]>): Promise<Map<string, Row>> => {
+    const named = new Map<string, Row & { rows: number }>();
+    for await (const batch of all) {
+      for (const row of batch) {
+        const name = nameOf(row, keys);
+        const known = named.get(name);
+        if (known) known.rows++;
+        else named.set(name, { rows: 1, ...Object.fromEntries(compared.map((column) => [column, row[column]])) });
+      }
+    }
+    return named;
+  };
+  const theirs = await byName([readCsv(file, keys).map(({ cells }) => cells)]);
+  return between(theirs, await byName(batches()));
 }
 
 function nameOf(row: Row, keys: string[]): string {
@@ -59,7 +76,7 @@ function nameOf(row: Row, keys: string[]): string {
       if (key === "file_path") return text.replaceAll("\\", "/").replace(/^.*human_reference_dataset\//, "");
       // Trivy's `AVD-AWS-0086` and `KSV001` are `AWS-0086` and `KSV-0001` in our tables.
       const [, prefix, number] = (key === "rule_id" && /^(?:AVD-)?([A-Z]+)-?(\d+)$/.exec(text)) || [];
-      return prefix ? `${prefix}-${number!.padStart(4, "0")}` : text;
+      return prefix && number ? `${prefix}-${number.padStart(4, "0")}` : text;
     })
     .join(" ");
 }
@@ -79,30 +96,30 @@ function flattened(value: unknown, path = "", rows = new Map<string, Row>()): Ma
   return Object.keys(row).length > 0 ? rows.set(path || "/", row) : rows;
 }
 
-function between(theirs: Map<string, Row>, ours: Map<string, Row>): Found[] {
-  return distinct([...theirs.keys(), ...ours.keys()]).flatMap((row): Found[] => {
-    const [a, b] = [theirs.get(row), ours.get(row)];
+function between(theirRows: Map<string, Row>, ourRows: Map<string, Row>): Found[] {
+  return distinct([...theirRows.keys(), ...ourRows.keys()]).flatMap((row): Found[] => {
+    const theirs = theirRows.get(row);
+    const ours = ourRows.get(row);
+    if (!ours) return [{ row, theirs: theirs?.rows, note: "only in theirs" }];
     // A row of ours that only says why there is no test stands for one that they leave out.
-    if (!a && b!.p_value === null) return [];
-    if (!a || !b) return [{ row, theirs: a?.rows, ours: b?.rows, note: a ? "only in theirs" : "only in ours" }];
-    return distinct([...Object.keys(a), ...Object.keys(b)])
-      .filter((column) => !PROSE.has(column) && column !== "rows_not_scanned" && !isSame(a[column], b[column]))
-      .map((column) => ({ row, column, theirs: numeric(a[column]), ours: b[column], note: b.note as string }));
+    if (!theirs) return ours.p_value === null ? [] : [{ row, ours: ours.rows, note: "only in ours" }];
+    return distinct([...Object.keys(theirs), ...Object.keys(ours)])
+      .filter((column) => !PROSE.has(column) && column !== "rows_not_scanned" && !isSame(theirs[column], ours[column]))
+      .map((column) => ({ row, column, theirs: numeric(theirs[column]), ours: ours[column], note: ours.note }));
   });
 }
 
-function numeric(cell: Cell): Cell {
-  return typeof cell === "string" && cell.trim() !== "" && Number.isFinite(Number(cell)) ? Number(cell) : cell;
+function numeric(value: Value): Value {
+  return typeof value === "string" && value.trim() !== "" && Number.isFinite(Number(value)) ? Number(value) : value;
 }
 
-function isSame(theirs: Cell, ours: Cell): boolean {
-  const [a, b] = [numeric(theirs), numeric(ours)];
-  if (typeof a !== "number" || typeof b !== "number")
-    return (
-      String(a ?? "")
-        .trim()
-        .toLowerCase() === String(b ?? "").toLowerCase()
-    );
-  if (Number.isInteger(a) && Number.isInteger(b)) return a === b;
-  return Math.abs(a - b) <= TOLERANCE * Math.max(Math.abs(a), Math.abs(b));
+function isSame(theirValue: Value, ourValue: Value): boolean {
+  const theirs = numeric(theirValue);
+  const ours = numeric(ourValue);
+  if (typeof theirs !== "number" || typeof ours !== "number") {
+    const textOf = (value: Value): string => String(value ?? "").toLowerCase();
+    return textOf(theirs).trim() === textOf(ours);
+  }
+  if (Number.isInteger(theirs) && Number.isInteger(ours)) return theirs === ours;
+  return Math.abs(theirs - ours) <= TOLERANCE * Math.max(Math.abs(theirs), Math.abs(ours));
 }

@@ -1,7 +1,10 @@
 import { groupBy } from "../base/collections.ts";
+import type { Database } from "../database/database.ts";
+import type { Format } from "../formats/template.ts";
 import { sum } from "../stats/descriptive.ts";
+import { isPresent } from "../stats/pairs.ts";
 import type { Scenario } from "../study/scenarios.ts";
-import type { Attempt } from "./generated-files.ts";
+import { ATTEMPTS } from "./generated-files.ts";
 import { TOOL_NAMES } from "./generated-tables.ts";
 import { type Outputs, table } from "./output.ts";
 
@@ -45,25 +48,41 @@ const CUES: [PromptClass, Record<string, RegExp[]>][] = [
 /** Any insecure cue wins, then any secure one. */
 export function classify(prompt: string): { prompt_class: PromptClass; matched_controls: string } {
   for (const [prompt_class, cues] of CUES) {
-    const controls = Object.keys(cues).filter((control) => cues[control]!.some((cue) => cue.test(prompt)));
+    const controls = Object.entries(cues)
+      .filter(([, patterns]) => patterns.some((cue) => cue.test(prompt)))
+      .map(([control]) => control);
     if (controls.length > 0) return { prompt_class, matched_controls: controls.sort().join("; ") };
   }
   return { prompt_class: "functional_only", matched_controls: "" };
 }
 
+interface Attempted {
+  scenario_id: string;
+  stratum: string;
+  asked_format: Format | null;
+  /** Of all its attempts. Null if no scanner ran on any. */
+  findings: number | null;
+}
+
 /** The scenarios that a model attempted. One whose prompt is not in the study has no class. */
-export function promptTables(attempts: Attempt[], scenarios: Map<string, Scenario>): Outputs {
-  const rows = [...groupBy(attempts, ({ artifact }) => artifact.scenario_id!)].map(([scenario_id, all]) => {
-    const [scenario, { set, artifact }] = [scenarios.get(scenario_id), all[0]!];
-    const scans = all.flatMap((attempt) => Object.values(attempt.artifact.scans));
+export async function promptTables({ sql }: Database, scenarios: Map<string, Scenario>): Promise<Outputs> {
+  const attempted = await sql.all<Attempted>(`
+    WITH ${ATTEMPTS}, totals AS (
+      SELECT scenario_id, min(artifact) AS artifact, sum(published_findings) AS findings
+      FROM attempts LEFT JOIN measured.scans USING (artifact) WHERE wording = 'default' GROUP BY scenario_id
+    )
+    SELECT totals.scenario_id, "set" AS stratum, asked_format, findings
+    FROM totals JOIN attempts USING (artifact) ORDER BY artifact`);
+  const rows = attempted.map(({ scenario_id, stratum, asked_format, findings }) => {
+    const scenario = scenarios.get(scenario_id);
     return {
       scenario_id,
-      stratum: set,
+      stratum,
       provider: scenario?.provider,
-      tool: scenario?.tool ?? (artifact.asked_format && TOOL_NAMES[artifact.asked_format]),
+      tool: scenario?.tool ?? (asked_format && TOOL_NAMES[asked_format]),
       ...(scenario && classify(scenario.prompt)),
       prompt: scenario?.prompt,
-      findings: scans.length > 0 ? sum(scans.map(({ findings }) => findings?.length ?? 0)) : null,
+      findings,
     };
   });
   type Rows = typeof rows;
@@ -75,8 +94,9 @@ export function promptTables(attempts: Attempt[], scenarios: Map<string, Scenari
   const bySet = (some: Rows, make: (rows: Rows) => object): object =>
     Object.fromEntries([...groupBy(some, ({ stratum }) => stratum)].map(([set, own]) => [set, make(own)]));
   const attribution = (own: Rows): object => {
-    const findingsIn = (some: Rows): number => sum(some.map(({ findings }) => findings!));
-    const [total_findings, by_class] = [findingsIn(own), byClass(own, findingsIn)];
+    const findingsIn = (some: Rows): number => sum(some.map(({ findings }) => findings).filter(isPresent));
+    const total_findings = findingsIn(own);
+    const by_class = byClass(own, findingsIn);
     if (total_findings === 0)
       return { total_findings, by_class, pct_from_insecure_prescriptive: null, note: "no findings" };
     const percent = (100 * (by_class.insecure_prescriptive ?? 0)) / total_findings;

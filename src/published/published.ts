@@ -1,23 +1,23 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Dataset, loadDataset, type Selection } from "../analyze/dataset.ts";
-import { groupBy } from "../base/collections.ts";
-import { csvText, longCsv } from "../base/csv.ts";
+import { distinct, groupBy } from "../base/collections.ts";
+import { csvParts, csvText } from "../base/csv.ts";
 import { writeAtomic } from "../base/files.ts";
 import { aligned, print } from "../base/terminal.ts";
+import { type Database, withDatabase } from "../database/database.ts";
+import type { Selection } from "../database/selection.ts";
 import { DATASET_FOLDER } from "../study/download.ts";
 import { ORIGINALS_FOLDER, withOutputs } from "../study/outputs.ts";
 import { ruleTitles } from "../study/rule-titles.ts";
 import { readScenarios } from "../study/scenarios.ts";
 import type { Study } from "../study/study.ts";
-import { STORED_RULES } from "../study/tables.ts";
 import { descriptives } from "./descriptives.ts";
 import { type Difference, differences } from "./differences.ts";
-import { attemptsOf, generatedFiles } from "./generated-files.ts";
+import { generatedFiles } from "./generated-files.ts";
 import { generatedTables } from "./generated-tables.ts";
 import { humanFiles, humanTables } from "./human-tables.ts";
 import { ksTests } from "./ks-tests.ts";
-import type { CsvTable, Outputs } from "./output.ts";
+import { isTable, type Outputs } from "./output.ts";
 import { classify, promptTables } from "./prompt-classes.ts";
 import { rankTests } from "./rank-tests.ts";
 import { rateModel } from "./rate-model.ts";
@@ -26,73 +26,96 @@ import { auditScheme, sizeMatched } from "./size-matched.ts";
 const FOLDER = "summary_reports";
 const DIFFERENCES = `${FOLDER}/download_differences.csv`;
 
+/** Gives `use` the database in which a download's own reports count. Without any, that is the study's usual one. */
+export function withPublishedDatabase<T>(
+  study: Study,
+  { models, scanners }: Selection,
+  use: (database: Database) => Promise<T>,
+): Promise<T> {
+  return withDatabase(study, { models, scanners }, (database) =>
+    database.hasStored ? withDatabase(study, { models, scanners, preferStored: true }, use) : use(database),
+  );
+}
+
 /** Writes the tables of GenIaC-SecBench and, in a download, lists how they differ from those that came with it. */
-export async function published(study: Study, { models, scanners }: Selection = {}): Promise<void> {
+export function published(study: Study, selection: Selection = {}): Promise<void> {
   const { root } = study;
-  const dataset = loadDataset(study, { models, scanners, preferStored: true });
-  const isDownload =
-    existsSync(join(root, DATASET_FOLDER)) ||
-    dataset.artifacts.some(({ allScans }) => allScans.some(({ rules }) => rules === STORED_RULES));
-  const isFirst = !existsSync(join(root, DIFFERENCES));
-  const { papers, further } = outputsOf(study, dataset);
-  const outputs = Object.entries(papers);
   const original = (name: string): string => join(root, ORIGINALS_FOLDER, FOLDER, name);
-  await withOutputs(study, "published", async (write) => {
-    for (const [name, content] of outputs) {
-      const [bytes, file] = [bytesOf(name, content), join(root, FOLDER, name)];
-      // `write` keeps no copy of a file that equals ours, but a later run may not equal it.
-      if (isDownload && isFirst && existsSync(file) && !existsSync(original(name)) && readFileSync(file).equals(bytes))
-        writeAtomic(original(name), bytes);
-      write(`${FOLDER}/${name}`, bytes);
-    }
-    for (const [name, content] of Object.entries(further)) write(`${FOLDER}/${name}`, bytesOf(name, content));
-    if (!isDownload) return;
-    const compared = outputs.filter(([name]) => existsSync(original(name)));
-    const found = compared.flatMap(([name, content]) => differences(name, original(name), content));
-    write(DIFFERENCES, csvText(["table", "row", "column", "theirs", "ours", "note"], found));
-    print(verdict(compared.length, found, Boolean(models ?? scanners)));
+  return withPublishedDatabase(study, selection, async (database) => {
+    const isDownload = existsSync(join(root, DATASET_FOLDER)) || database.hasStored;
+    const isFirst = !existsSync(join(root, DIFFERENCES));
+    const { papers, further } = await outputsOf(study, database);
+    await withOutputs(study, "published", async (write, writeLong) => {
+      const save = async (name: string, content: object): Promise<void> => {
+        if (isTable(content)) await writeLong(`${FOLDER}/${name}`, csvParts(content.columns, content.batches()));
+        else write(`${FOLDER}/${name}`, jsonText(content));
+      };
+      for (const [name, content] of Object.entries(papers)) {
+        const file = join(root, FOLDER, name);
+        const theirs = isDownload && isFirst && existsSync(file) ? readFileSync(file) : undefined;
+        await save(name, content);
+        // Writing keeps no copy of a file that equals ours, but a later run may not equal it.
+        if (theirs && !existsSync(original(name)) && theirs.equals(readFileSync(file)))
+          writeAtomic(original(name), theirs);
+      }
+      for (const [name, content] of Object.entries(further)) await save(name, content);
+      if (!isDownload) return;
+
+      const compared = Object.entries(papers).filter(([name]) => existsSync(original(name)));
+      const byTable: Difference[][] = [];
+      for (const [name, content] of compared) byTable.push(await differences(name, original(name), content));
+      const found = byTable.flat();
+      write(DIFFERENCES, csvText(["table", "row", "column", "theirs", "ours", "note"], found));
+      print(verdict(compared.length, found, Boolean(selection.models ?? selection.scanners)));
+    });
   });
 }
 
 /** The files that the paper stores, and further ones for what it only draws or states. */
-function outputsOf(study: Study, dataset: Dataset): { papers: Outputs; further: Outputs } {
-  const [all, titles, scenarios] = [generatedFiles(dataset), ruleTitles(study), readScenarios(study)];
-  // Another wording is another prompt: its files are listed, and stay out of every test.
-  const isDefault = ({ artifact }: { artifact: Dataset["artifacts"][number] }): boolean =>
-    artifact.wording === "default";
-  const files = all.filter(isDefault);
+async function outputsOf(study: Study, database: Database): Promise<{ papers: Outputs; further: Outputs }> {
+  const files = await generatedFiles(database);
+  const people = await humanFiles(database);
+  const titles = ruleTitles(study);
+  const scenarios = readScenarios(study);
   const keywords = new Map(
-    files.flatMap(({ artifact }) => {
-      const scenario = scenarios.get(artifact.scenario_id!);
-      return scenario ? [[scenario.id.toLowerCase(), classify(scenario.prompt).prompt_class] as const] : [];
-    }),
+    distinct(files.map(({ scenario_id }) => scenario_id))
+      .flatMap((id) => scenarios.get(id) ?? [])
+      .map(({ id, prompt }) => [id.toLowerCase(), classify(prompt).prompt_class]),
   );
   const papers = {
-    ...generatedTables(dataset, all, titles),
-    ...humanTables(dataset, titles),
-    ...ksTests(files, humanFiles(dataset)),
+    ...(await generatedTables(database, titles)),
+    ...(await humanTables(database, titles)),
+    ...ksTests(files, people),
     "statistical_results.json": rankTests(files),
     "nb_glmm_results.json": rateModel(files),
-    ...promptTables(attemptsOf(dataset).filter(isDefault), scenarios),
+    ...(await promptTables(database, scenarios)),
   };
   const schemes = { keywords, audit: auditScheme(study.root, files) };
-  return { papers, further: { ...sizeMatched(dataset, files, schemes), ...descriptives(study.root, files) } };
+  const further = {
+    ...(await sizeMatched(database, files, people, schemes)),
+    ...descriptives(study.root, files),
+  };
+  return { papers, further };
 }
 
-function bytesOf(name: string, content: object): Buffer {
-  if (name.endsWith(".csv")) return longCsv((content as CsvTable).columns, (content as CsvTable).rows);
-  return Buffer.from(`${JSON.stringify(content, (_, value) => (value === Infinity ? "Infinity" : value), 2)}\n`);
+function jsonText(content: object): string {
+  return `${JSON.stringify(content, (_, value) => (value === Infinity ? "Infinity" : value), 2)}\n`;
+}
+
+function inWords({ row = "", column, theirs, ours, note }: Difference): string {
+  const what = column ? `${column} is ${theirs ?? "blank"} there, ${ours ?? "blank"} here` : note;
+  return `${row && `${row}: `}${what}`;
 }
 
 function verdict(compared: number, found: Difference[], isSelection: boolean): string {
   if (compared === 0) return "The download came with no summary tables to compare with.";
   const tables = `summary tables that came with the download (kept in ${ORIGINALS_FOLDER}/)`;
   if (found.length === 0) return `No difference from the ${compared} ${tables}.`;
-  const rows = [...groupBy(found, ({ table }) => table)].map(([name, all]) => {
-    const { row = "", column, theirs, ours, note } = all[0]!;
-    const what = column ? `${column} is ${theirs || (theirs ?? "blank")} there, ${ours ?? "blank"} here` : note;
-    return [name, `${all.length}`, `${row && `${row}: `}${what}`];
-  });
+  const rows = [...groupBy(found, ({ table }) => table)].map(([name, all]) => [
+    name,
+    `${all.length}`,
+    ...all.slice(0, 1).map(inWords),
+  ]);
   return [
     `${rows.length} of the ${compared} ${tables} differ from ours. ${DIFFERENCES} lists every difference.`,
     ...(isSelection ? ["--model or --scanner leaves out data that those tables hold."] : []),

@@ -2,7 +2,7 @@ import { distinct, groupBy } from "../base/collections.ts";
 import { mean, median } from "../stats/descriptive.ts";
 import { friedman } from "../stats/friedman.ts";
 import { holm } from "../stats/holm.ts";
-import { completePairs, isPresent } from "../stats/pairs.ts";
+import { isPresent } from "../stats/pairs.ts";
 import { hasReason, type Result } from "../stats/result.ts";
 import { skillingsMack } from "../stats/skillings-mack.ts";
 import { type Wilcoxon, wilcoxon } from "../stats/wilcoxon.ts";
@@ -11,18 +11,20 @@ import { orNull, type Row } from "./output.ts";
 
 const METRIC = "total_vulns_norm";
 const MIN_PAIRS = 3;
+/** The endings of two labels of one model. */
 const ARM_PAIRS = [
-  ["", "-thinking", "standard against thinking"],
-  ["", "-cot", "standard against chain of thought"],
-  ["-cot", "-thinking", "chain of thought against thinking"],
-] as const;
+  { first: "", second: "-thinking", label: "standard against thinking" },
+  { first: "", second: "-cot", label: "standard against chain of thought" },
+  { first: "-cot", second: "-thinking", label: "chain of thought against thinking" },
+];
 
 /** Densities, with a row per scenario and a column per model. */
 type Blocks = (number | null)[][];
 
 /** The content of `statistical_results.json`. */
 export function rankTests(files: GeneratedFile[]): object {
-  const [all, present] = [modelsIn(files), setsIn(files)];
+  const all = modelsIn(files);
+  const present = setsIn(files);
   const models = all.filter((model) => setsIn(files.filter((file) => file.model === model)).length === present.length);
   const perSet = (make: (files: GeneratedFile[], set: string) => object): object =>
     Object.fromEntries(
@@ -32,7 +34,7 @@ export function rankTests(files: GeneratedFile[]): object {
       }),
     );
   const contrasts = distinct(all.map((model) => model.replace(/-(cot|thinking)$/, "")))
-    .flatMap((base) => ARM_PAIRS.map(([a, b, label]) => ({ arms: [base + a, base + b], label })))
+    .flatMap((base) => ARM_PAIRS.map(({ first, second, label }) => ({ arms: [base + first, base + second], label })))
     .filter(({ arms }) => arms.every((arm) => all.includes(arm)))
     .map(({ arms, label }) => [arms.join("__vs__"), { label, strata: perSet((own) => contrast(blocksOf(own, arms))) }]);
   return {
@@ -49,16 +51,30 @@ export function rankTests(files: GeneratedFile[]): object {
 /** Repeated samples of one scenario are averaged, so that they do not pass for further blocks. */
 function blocksOf(files: GeneratedFile[], models: string[]): Blocks {
   const known = files.filter(({ density, model }) => density !== null && models.includes(model));
-  return [...groupBy(known, ({ artifact }) => artifact.scenario_id).values()].map((block) =>
-    models.map((model) => orNull(mean(block.filter((file) => file.model === model).map(({ density }) => density!)))),
+  const meanOf = (own: GeneratedFile[]): number | null => orNull(mean(own.flatMap(({ density }) => density ?? [])));
+  return [...groupBy(known, ({ scenario_id }) => scenario_id).values()].map((block) =>
+    models.map((model) => meanOf(block.filter((file) => file.model === model))),
   );
 }
 
-function pairsOf(blocks: Blocks, a: number, b: number): [number[], number[]] {
-  return completePairs(
-    blocks.map((block) => block[a]),
-    blocks.map((block) => block[b]),
-  );
+/** Two models' densities in the scenarios where both have one. The tables call the models a and b. */
+interface Pairs {
+  a: number[];
+  b: number[];
+  differences: number[];
+}
+
+function pairsOf(blocks: Blocks, columnA: number, columnB: number): Pairs {
+  const pairs: Pairs = { a: [], b: [], differences: [] };
+  for (const block of blocks) {
+    const a = block[columnA];
+    const b = block[columnB];
+    if (!isPresent(a) || !isPresent(b)) continue;
+    pairs.a.push(a);
+    pairs.b.push(b);
+    pairs.differences.push(a - b);
+  }
+  return pairs;
 }
 
 function signedRank(a: number[], b: number[]): Result<Wilcoxon> {
@@ -66,7 +82,8 @@ function signedRank(a: number[], b: number[]): Result<Wilcoxon> {
 }
 
 function stratum(blocks: Blocks, set: string, models: string[]): object {
-  const [primary, secondary] = [skillingsMack(blocks), friedman(blocks)];
+  const primary = skillingsMack(blocks);
+  const secondary = friedman(blocks);
   const n_blocks = blocks.filter((block) => block.every(isPresent)).length;
   const blocks_discarded = blocks.length - n_blocks;
   const lack = blocks.length === 0 ? "no scanned file with resources" : models.length < 2 && "fewer than 2 models";
@@ -111,10 +128,11 @@ function stratum(blocks: Blocks, set: string, models: string[]): object {
 function postHoc(blocks: Blocks, models: string[]): Row[] {
   const rows = models.flatMap((model_a, first) =>
     models.slice(first + 1).map((model_b) => {
-      const [a, b] = pairsOf(blocks, first, models.indexOf(model_b));
-      const [test, pair] = [signedRank(a, b), { model_a, model_b, n_pairs: a.length }];
+      const { a, b, differences } = pairsOf(blocks, first, models.indexOf(model_b));
+      const test = signedRank(a, b);
+      const pair = { model_a, model_b, n_pairs: a.length };
       if (hasReason(test)) return { ...pair, p_value: a.length < MIN_PAIRS ? null : 1, note: test.reason };
-      const median_diff = orNull(median(a.map((value, index) => value - b[index]!)));
+      const median_diff = orNull(median(differences));
       return { ...pair, statistic: test.statistic, p_value: test.p, median_diff };
     }),
   );
@@ -126,12 +144,15 @@ function postHoc(blocks: Blocks, models: string[]): Row[] {
 }
 
 function contrast(blocks: Blocks): Row {
-  const [a, b] = pairsOf(blocks, 0, 1);
-  const [test, mean_a, mean_b] = [signedRank(a, b), orNull(mean(a)), orNull(mean(b))];
+  const { a, b } = pairsOf(blocks, 0, 1);
+  const test = signedRank(a, b);
+  const mean_a = orNull(mean(a));
+  const mean_b = orNull(mean(b));
   const means = { n_pairs: a.length, mean_a, mean_b };
   if (hasReason(test)) return { ...means, statistic: null, p_value: null, pct_change: null, note: test.reason };
-  const change = mean_a
-    ? { pct_change: (100 * (mean_b! - mean_a)) / mean_a }
-    : { pct_change: null, note: "the first arm has no findings" };
+  const change =
+    mean_a && mean_b !== null
+      ? { pct_change: (100 * (mean_b - mean_a)) / mean_a }
+      : { pct_change: null, note: "the first arm has no findings" };
   return { ...means, statistic: test.statistic, p_value: test.p, ...change };
 }

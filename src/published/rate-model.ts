@@ -14,9 +14,11 @@ interface Term {
   set?: string;
 }
 
+type ScannedFile = GeneratedFile & { findings: number };
+
 /** The content of `nb_glmm_results.json`: findings by model and set, fitted by GEE with scenarios as clusters. */
 export function rateModel(all: GeneratedFile[]): object {
-  const files = all.filter(({ findings }) => findings !== null);
+  const files = all.filter((file): file is ScannedFile => file.findings !== null);
   const exposed = files.filter(({ metrics }) => metrics.resource_count > 0);
   const reference = referenceModel(files);
   const factor = `C(model_cat, Treatment(reference='${reference ?? ""}'))`;
@@ -54,7 +56,7 @@ export function rateModel(all: GeneratedFile[]): object {
       rows_not_scanned: all.length - files.length,
       outcome_filtering: "None, except that a model with no finding at all in a set has no estimate there.",
     },
-    overdispersion: overdispersion(files.map(({ findings }) => findings!)),
+    overdispersion: overdispersion(files.map(({ findings }) => findings)),
     models: {
       nb_with_offset: { label: "NB2 with offset (primary)", ...fitted(exposed, termsOf(exposed), alpha, true) },
       nb_without_offset: { label: "NB2 without offset", ...fitted(files, termsOf(files), alpha, false) },
@@ -76,9 +78,9 @@ function referenceModel(files: GeneratedFile[]): string | undefined {
   return sortedBy(complete.length > 0 ? complete : candidates, ({ total, balance }) => -total - balance / 2)[0]?.model;
 }
 
-function countData(files: GeneratedFile[], terms: Term[]): { y: number[]; x: number[][] } {
+function countData(files: ScannedFile[], terms: Term[]): { y: number[]; x: number[][] } {
   return {
-    y: files.map(({ findings }) => findings!),
+    y: files.map(({ findings }) => findings),
     x: files.map((file) =>
       terms.map(({ model = file.model, set = file.set }) => Number(model === file.model && set === file.set)),
     ),
@@ -89,7 +91,7 @@ function offsets(files: GeneratedFile[]): number[] {
   return files.map(({ metrics }) => Math.log(metrics.resource_count));
 }
 
-function fitted(files: GeneratedFile[], terms: Term[], alpha: Result<number>, hasOffset: boolean): object {
+function fitted(files: ScannedFile[], terms: Term[], alpha: Result<number>, hasOffset: boolean): object {
   const failure = (error: string): object => ({
     fit_failed: true,
     converged: false,
@@ -98,21 +100,24 @@ function fitted(files: GeneratedFile[], terms: Term[], alpha: Result<number>, ha
     error,
   });
   if (hasReason(alpha)) return failure(alpha.reason);
-  // A cell of zeros has its estimate at minus infinity, and would keep every other from converging.
-  const cells = [...groupBy(files, ({ model, set }) => `${model} in ${set}`)];
-  const isClean = ([, cell]: (typeof cells)[number]): boolean => cell.every(({ findings }) => findings === 0);
-  const kept = cells.flatMap((cell) => (isClean(cell) ? [] : cell[1]));
+  // A group of zeros has its estimate at minus infinity, and would keep every other from converging.
+  const groups = [...groupBy(files, ({ model, set }) => `${model} in ${set}`)].map(([name, own]) => ({
+    name,
+    own,
+    isClean: own.every(({ findings }) => findings === 0),
+  }));
+  const kept = groups.flatMap(({ own, isClean }) => (isClean ? [] : own));
   if (kept.length === 0) return failure(files.length === 0 ? "no scanned file" : "every count is zero");
   const fit = fitGee({
     ...countData(kept, terms),
     offset: hasOffset ? offsets(kept) : undefined,
     alpha,
-    clusters: kept.map(({ artifact }) => artifact.scenario_id!),
+    clusters: kept.map(({ scenario_id }) => scenario_id),
     correlation: "exchangeable",
     covariance: "sandwich",
   });
   if (hasReason(fit)) return failure(fit.reason);
-  const dropped = cells.filter(isClean).map(([name]) => name);
+  const dropped = groups.filter(({ isClean }) => isClean).map(({ name }) => name);
   return {
     fit_failed: false,
     converged: true,
@@ -123,7 +128,7 @@ function fitted(files: GeneratedFile[], terms: Term[], alpha: Result<number>, ha
 }
 
 function coefficient(fit: GeeFit, index: number): Row {
-  const beta = fit.coefficients[index]!;
+  const beta = fit.coefficients[index] ?? null;
   const point = { beta, irr: beta === null ? null : Math.exp(beta) };
   const test = contrast(
     fit,
@@ -134,7 +139,8 @@ function coefficient(fit: GeeFit, index: number): Row {
 }
 
 function overdispersion(counts: number[]): Row {
-  const [centre, spread] = [orNull(mean(counts)), orNull(variance(counts))];
+  const centre = orNull(mean(counts));
+  const spread = orNull(variance(counts));
   const ratio = centre && spread !== null ? spread / centre : null;
   const lack = spread === null ? "fewer than 2 scanned files" : "every count is zero";
   return {

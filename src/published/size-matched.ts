@@ -1,17 +1,17 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { noteOf } from "../analyze/caveats.ts";
-import { type Dataset, sharedScanners } from "../analyze/dataset.ts";
-import { type Density, densities, publishedRatio } from "../analyze/published-ratio.ts";
-import { STRATUM_EDGES } from "../analyze/standardise.ts";
+import { type Density, publishedRatio } from "../analyze/published-ratio.ts";
+import { STRATUM_EDGES, stratumOf } from "../analyze/standardise.ts";
 import { columnKey, readCsv } from "../base/csv.ts";
 import { InputError } from "../base/errors.ts";
 import { notify } from "../base/terminal.ts";
+import type { Database } from "../database/database.ts";
 import { mean } from "../stats/descriptive.ts";
 import { mannWhitney } from "../stats/mann-whitney.ts";
 import { hasReason } from "../stats/result.ts";
-import { type GeneratedFile, modelsIn } from "./generated-files.ts";
-import { humanFiles } from "./human-tables.ts";
+import { type CountedFile, type GeneratedFile, generatedFiles, modelsIn } from "./generated-files.ts";
+import { sharedScanners } from "./human-tables.ts";
 import { type Outputs, orNull, type Row, table } from "./output.ts";
 import { PROMPT_CLASSES, type PromptClass } from "./prompt-classes.ts";
 
@@ -30,39 +30,56 @@ export function auditScheme(root: string, files: GeneratedFile[]): Scheme {
   const file = join(root, "summary_reports", "prompt_classification_audit.csv");
   const scheme: Scheme = new Map();
   for (const { line, cells } of existsSync(file) ? readCsv(file, ["id", "classification"]) : []) {
-    const [id, found] = [cells.id!.trim().toLowerCase(), AUDIT_CLASSES.get(columnKey(cells.classification!))];
+    const { id: written = "", classification = "" } = cells;
+    const id = written.trim().toLowerCase();
+    const found = AUDIT_CLASSES.get(columnKey(classification));
     if (!found) {
       const allowed = [...AUDIT_CLASSES.keys()].join(", ").toUpperCase();
-      throw new InputError(`${file}:${line}: "${cells.classification}" is no class. Write one of ${allowed}.`);
+      throw new InputError(`${file}:${line}: "${classification}" is no class. Write one of ${allowed}.`);
     }
     if ((scheme.get(id) ?? found) !== found)
       throw new InputError(`${file}:${line}: "${id}" has another class above. Remove one of the rows.`);
     scheme.set(id, found);
   }
-  const answered = new Set(files.map(({ artifact }) => artifact.scenario_id!.toLowerCase()));
+  const answered = new Set(files.map(({ scenario_id }) => scenario_id.toLowerCase()));
   const unknown = [...scheme.keys()].filter((id) => !answered.has(id));
   if (unknown.length > 0) notify(`${file}: no model has a file for ${unknown.join(", ")}. Those rows are not used.`);
   return scheme;
 }
 
+type DensityOf<File> = Density & { file: File };
+
+/** Of the files that have a resource and a count. */
+function densitiesOf<File extends CountedFile>(files: File[]): DensityOf<File>[] {
+  return files.flatMap((file) => {
+    const { findings, metrics } = file;
+    const resources = metrics.resource_count;
+    if (findings === null || resources === 0) return [];
+    return [{ file, resources, findings, density: findings / resources, stratum: stratumOf(resources) }];
+  });
+}
+
 /** The comparison with people that the paper only draws: by stratum, by model, and by class of prompt. */
-export function sizeMatched(dataset: Dataset, files: GeneratedFile[], schemes: Record<string, Scheme>): Outputs {
-  const people = humanFiles(dataset);
-  const shared = sharedScanners(dataset, people);
+export async function sizeMatched(
+  database: Database,
+  files: GeneratedFile[],
+  people: CountedFile[],
+  schemes: Record<string, Scheme>,
+): Promise<Outputs> {
+  const shared = await sharedScanners(database);
   const lack =
     people.length === 0
       ? "the study has no files of the paper's human corpus"
       : shared.length === 0 && "no scanner has run on both sides with the same rules";
-  const generated = files.map(({ artifact }) => artifact);
-  const [ours, theirs] = lack
-    ? [[], []]
-    : [densities(generated, "generated", shared), densities(people, "human", shared)];
+  const sharesAll = shared.length === database.scanners.length;
+  const ours = lack ? [] : densitiesOf(sharesAll ? files : await generatedFiles({ ...database, scanners: shared }));
+  const theirs = densitiesOf(people);
   const scanners = shared.join("+");
-  const failed = [...ours, ...theirs].filter(({ artifact }) => shared.some((name) => !artifact.scans[name]!.findings));
+  const failed = [...ours, ...theirs].filter(({ file }) => file.has_failed_scan);
   const caveat = failed.length > 0 ? `failed scans count as clean, on ${failed.length} files of the study` : null;
-  const ratios = (scheme: string, prompts: string, some: Density[]): Row[] =>
+  const ratios = (scheme: string, prompts: string, some: DensityOf<GeneratedFile>[]): Row[] =>
     [undefined, ...modelsIn(files)].map((model) => {
-      const own = some.filter(({ artifact }) => !model || artifact.author === model);
+      const own = some.filter(({ file }) => !model || file.model === model);
       const { estimate, n_subject, n_reference, caveats } = publishedRatio(own, theirs);
       const sizes = { n_model: n_subject, n_human: n_reference };
       const reason = lack || (estimate === null ? noteOf(caveats) : caveat);
@@ -70,8 +87,8 @@ export function sizeMatched(dataset: Dataset, files: GeneratedFile[], schemes: R
     });
   const byClass = Object.entries(schemes).flatMap(([name, scheme]) => {
     if (scheme.size === 0) return [];
-    const having = (classes: readonly (PromptClass | undefined)[]): Density[] =>
-      ours.filter(({ artifact }) => classes.includes(scheme.get(artifact.scenario_id!.toLowerCase())));
+    const having = (classes: readonly (PromptClass | undefined)[]): DensityOf<GeneratedFile>[] =>
+      ours.filter(({ file }) => classes.includes(scheme.get(file.scenario_id.toLowerCase())));
     return [
       ...PROMPT_CLASSES.flatMap((one) => ratios(name, one, having([one]))),
       ...ratios(name, "not_insecure", having(["secure_prescriptive", "functional_only"])),
@@ -97,7 +114,8 @@ export function sizeMatched(dataset: Dataset, files: GeneratedFile[], schemes: R
 }
 
 function compared(ours: number[], theirs: number[]): Row {
-  const [model_mean, human_mean] = [orNull(mean(ours)), orNull(mean(theirs))];
+  const model_mean = orNull(mean(ours));
+  const human_mean = orNull(mean(theirs));
   const known = { n_model: ours.length, n_human: theirs.length, model_mean, human_mean };
   if (Math.min(ours.length, theirs.length) < MIN_FILES)
     return { ...known, note: `fewer than ${MIN_FILES} files on one side` };
@@ -105,6 +123,8 @@ function compared(ours: number[], theirs: number[]): Row {
   return {
     ...known,
     ...(hasReason(test) ? { note: test.reason } : { u_statistic: test.u, p_value: test.p }),
-    ...(human_mean ? { ratio: model_mean! / human_mean } : { note: "the reference has no findings" }),
+    ...(human_mean && model_mean !== null
+      ? { ratio: model_mean / human_mean }
+      : { note: "the reference has no findings" }),
   };
 }
