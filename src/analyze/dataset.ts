@@ -2,6 +2,7 @@
 import type { Database } from "../database/database.ts";
 import { type ScannerSet, scannerSet } from "../database/scanner-sets.ts";
 import type { Format } from "../formats/template.ts";
+import type { ScannerName } from "../scan/scanner.ts";
 import type { Wording } from "../study/scenarios.ts";
 import type { ArtifactStatus } from "../study/tables.ts";
 import { inScope } from "./scopes.ts";
@@ -45,8 +46,14 @@ export interface Dataset extends Database {
 }
 
 export async function datasetOf(database: Database, seed: number): Promise<Dataset> {
+  const artifacts = await database.sql.all<Measured>(`${measuredQuery(database.scanners)} ORDER BY artifact`);
+  return { ...database, artifacts, seed };
+}
+
+/** The SQL that gives each artifact as a `Measured`. */
+export function measuredQuery(scanners: ScannerName[]): string {
   // One scanner's serious issue makes an attempt insecure, whatever the others could not read.
-  const artifacts = await database.sql.all<Measured>(`
+  return `
     WITH worst AS (
       SELECT artifact,
         bool_or(NOT requested AND ${inScope("serious")}) AS has_serious,
@@ -56,14 +63,12 @@ export async function datasetOf(database: Database, seed: number): Promise<Datas
     )
     SELECT artifact AS index, origin, author, "references", "set", scenario_id, wording, sample, family, status, format,
       cloud, declared, breaks, has_requirements, valid, complete, scanned_by, read_by,
-      all_of(examined_by, ${scannerSet(database.scanners)}) AS is_whole,
+      all_of(examined_by, ${scannerSet(scanners)}) AS is_whole,
       coalesce(unrated, 0) AS unrated,
       CASE
         WHEN status = 'missing' THEN NULL
         WHEN status <> 'ok' OR has_serious THEN false
         WHEN is_whole AND may_have_serious IS NOT true THEN true
       END AS secure
-    FROM measured.artifacts LEFT JOIN worst USING (artifact)
-    ORDER BY artifact`);
-  return { ...database, artifacts, seed };
+    FROM measured.artifacts LEFT JOIN worst USING (artifact)`;
 }

@@ -25,7 +25,12 @@ export interface Listed {
 
 const NO_SCENARIO = { set: null, scenario_id: null, wording: null, sample: null, asked_format: null, breaks: [] };
 
-export function inventory(study: Study, scenarios: Map<string, Scenario>): Listed[] {
+/** The files of an attempt that is not wanted are not opened. */
+export function inventory(
+  study: Study,
+  scenarios: Map<string, Scenario>,
+  isWanted: (artifact_id: string) => boolean = () => true,
+): Listed[] {
   const asked = (id: string, wording: Wording): Pick<Identity, "asked_format" | "breaks"> => {
     const scenario = scenarios.get(id);
     return { asked_format: scenario?.format ?? null, breaks: (scenario && requestOf(scenario, wording)?.breaks) ?? [] };
@@ -36,7 +41,8 @@ export function inventory(study: Study, scenarios: Map<string, Scenario>): Liste
       ? { path: `${folder}/${name}`, files: () => readArtifact(join(study.root, folder, name)) }
       : { path: folder };
   };
-  const generated = listCells(study).map((cell): Listed => {
+  const cells = listCells(study).filter((cell) => isWanted(cellId(cell)));
+  const generated = cells.map((cell): Listed => {
     const { model, ...place } = cell;
     if (cell.set === "human")
       throw new InputError(`${join(study.root, "generated/human")}: "human" cannot name a set. Rename the folder.`);
@@ -77,7 +83,8 @@ export function inventory(study: Study, scenarios: Map<string, Scenario>): Liste
       files,
     };
   });
-  return [...generated, ...answers, ...corpusUnits(study), ...datasetUnits(study)];
+  const all = [...generated, ...answers, ...corpusUnits(study), ...datasetUnits(study)];
+  return all.filter(({ identity }) => isWanted(identity.artifact_id));
 }
 
 function corpusUnits({ root }: Study): Listed[] {

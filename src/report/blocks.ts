@@ -23,12 +23,13 @@ export interface Table {
   caption: string;
   /** Each is a key for the macros and a heading. */
   columns: [key: string, heading: string][];
-  rows: { key: string; cells: Cell[] }[];
+  rows: { key: string; entries: Entry[] }[];
 }
 
-export type Cell = string | RichCell;
+/** What a table holds in one row and column. */
+export type Entry = string | RichEntry;
 
-interface RichCell {
+interface RichEntry {
   text: string;
   /** Goes beneath the table. */
   note?: string;
@@ -72,7 +73,7 @@ export function blocksOf<Kind extends Exclude<Block, string>["kind"]>(blocks: Bl
   );
 }
 
-export type Column<Row> = [key: string, heading: string, cell: (row: Row) => Cell];
+export type Column<Row> = [key: string, heading: string, entryOf: (row: Row) => Entry];
 
 /** No block at all for a table without rows. */
 export function table<Row>(
@@ -89,33 +90,33 @@ export function table<Row>(
       name,
       caption,
       columns: columns.map(([key, title]) => [key, title]),
-      rows: rows.map((row) => ({ key: keyOf(row), cells: columns.map(([, , cell]) => cell(row)) })),
+      rows: rows.map((row) => ({ key: keyOf(row), entries: columns.map(([, , entryOf]) => entryOf(row)) })),
     },
   ];
 }
 
-/** A ratio as a cell. Whatever it lacks, the table says why beneath. */
-export function ratioCell(row: (Interval & { caveats: Caveat[] }) | undefined): RichCell {
+/** A ratio as an entry. Whatever it lacks, the table says why beneath. */
+export function ratioEntry(row: (Interval & { caveats: Caveat[] }) | undefined): RichEntry {
   if (!row) return { text: "n/a" };
   return { ...shownRatio(row), note: noteText(row), aside: jackknifeText(row.caveats) };
 }
 
 /** The published estimator never has an interval, which the captions say once. */
-export function pointCell(row: (Interval & { caveats: Caveat[] }) | undefined): Cell {
-  return row && row.estimate !== null ? ratio(row.estimate) : ratioCell(row);
+export function pointEntry(row: (Interval & { caveats: Caveat[] }) | undefined): Entry {
+  return row && row.estimate !== null ? ratio(row.estimate) : ratioEntry(row);
 }
 
-export function shareCell(row: (Share & { caveats: Caveat[] }) | undefined): Cell {
+export function shareEntry(row: (Share & { caveats: Caveat[] }) | undefined): Entry {
   return row ? { ...shownShare(row), note: noteText(row) } : "n/a";
 }
 
 /** The table as text, with its distinct notes numbered. */
 export function withNotes({ rows }: Table): { body: string[][]; notes: string[] } {
   const notes: string[] = [];
-  const body = rows.map(({ cells }) =>
-    cells.map((cell) => {
-      if (typeof cell === "string") return cell;
-      return cell.note ? `${cell.text} ${noteMark(notes, cell.note, cell.aside)}` : cell.text;
+  const body = rows.map(({ entries }) =>
+    entries.map((entry) => {
+      if (typeof entry === "string") return entry;
+      return entry.note ? `${entry.text} ${noteMark(notes, entry.note, entry.aside)}` : entry.text;
     }),
   );
   return { body, notes: notes.map((note, index) => `Note ${index + 1}: ${note}.`) };

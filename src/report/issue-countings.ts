@@ -5,7 +5,7 @@ import {
   SECURITY_ISSUES_PER_TASK,
   SECURITY_OBSERVED_EXPECTED,
 } from "../analyze/measures.ts";
-import { countsHousekeeping, type Results } from "./results.ts";
+import type { Results } from "./results.ts";
 
 /** The two measures of issues in one scope. */
 export interface Counting {
@@ -31,6 +31,6 @@ const SECURITY: Counting = {
 
 /** Both, where they differ. */
 export function countingsOf(results: Results): Counting[] {
-  if (countsHousekeeping(results)) return [ALL, SECURITY];
-  return [results.dataset.housekeeping ? ALL : { ...ALL, title: SECURITY.title }];
+  if (results.facts.countsHousekeeping) return [ALL, SECURITY];
+  return [results.contents.housekeeping ? ALL : { ...ALL, title: SECURITY.title }];
 }

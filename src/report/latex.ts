@@ -13,7 +13,9 @@ const SYMBOLS: Record<string, string> = {
 /** A column with a longer cell is set as a paragraph. */
 const LONG_CELL = 36;
 
-const codeOf = (character: string): string => character.codePointAt(0)!.toString(16).toUpperCase().padStart(4, "0");
+function codeOf(character: string): string {
+  return Number(character.codePointAt(0)).toString(16).toUpperCase().padStart(4, "0");
+}
 
 /** A letter that pdfLaTeX's default fonts lack would stop the run, so it is spelt as its code point. */
 export function latexText(text: string): string {
@@ -26,7 +28,9 @@ export function latexText(text: string): string {
 
 function tableText(table: Table): string {
   const { body, notes } = withNotes(table);
-  const isLong = table.columns.map((_, column) => body.some((cells) => cells[column]!.length > LONG_CELL));
+  const isLong = table.columns.map((_, column) =>
+    body.some((cells) => cells.some((text, index) => index === column && text.length > LONG_CELL)),
+  );
   const cellText = (text: string, column: number): string =>
     isLong[column] ? latexText(text).replaceAll("/", "/\\allowbreak{}") : latexText(text);
   const line = (cells: string[]): string => `${cells.join(" & ")} \\\\`;
@@ -51,9 +55,10 @@ function tableText(table: Table): string {
 function macrosText(tables: Table[], quoted: Map<string, string>): string {
   const cells = tables.flatMap(({ name, columns, rows }) =>
     rows.flatMap((row) =>
-      row.cells.flatMap((cell, column): [string, string][] => {
-        const key = `${name}/${row.key}/${columns[column]![0]}`;
-        if (column === 0) return [];
+      columns.flatMap(([columnKey], column): [string, string][] => {
+        const key = `${name}/${row.key}/${columnKey}`;
+        const cell = row.entries[column];
+        if (column === 0 || cell === undefined) return [];
         if (typeof cell === "string") return [[key, cell]];
         const parts = Object.entries(cell.parts ?? {}).map(([part, text]): [string, string] => [
           `${key}/${part}`,
@@ -77,7 +82,8 @@ function macrosText(tables: Table[], quoted: Map<string, string>): string {
 
 /** The files of `paper/`, by name. `preview.tex` is a small paper that uses all the others and every figure. */
 export function paperFiles(blocks: Block[], quoted: Map<string, string>, methods: string): Map<string, string> {
-  const [tables, figures] = [blocksOf(blocks, "table"), blocksOf(blocks, "figure")];
+  const tables = blocksOf(blocks, "table");
+  const figures = blocksOf(blocks, "figure");
   const preview = [
     `${GENERATED}\\documentclass[twocolumn]{article}`,
     "\\usepackage[margin=0.8in]{geometry}",

@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import { collectSooner } from "../analyze/heap.ts";
-import type { StatisticsOptions } from "../analyze/statistics.ts";
+import { type StatisticsOptions, selectionOf } from "../analyze/statistics.ts";
 import { print } from "../base/terminal.ts";
 import { withOutputs } from "../study/outputs.ts";
 import type { Study } from "../study/study.ts";
@@ -47,8 +46,7 @@ export function reportBlocks(results: Results): Block[] {
 }
 
 export async function report(study: Study, options: StatisticsOptions = {}): Promise<boolean> {
-  collectSooner();
-  const results = loadResults(study, options);
+  const results = await loadResults(study, options);
   const blocks = reportBlocks(results);
   const figures = blocksOf(blocks, "figure");
   await withOutputs(study, "report", async (write) => {
@@ -58,7 +56,7 @@ export async function report(study: Study, options: StatisticsOptions = {}): Pro
     for (const [name, text] of paperFiles(blocks, results.quoted, methodsParagraph(results)))
       write(`paper/${name}`, text);
     write("RESULTS.md", markdown(blocks));
-    write("report.html", await explorerPage(study, results.dataset));
+    write("report.html", await explorerPage(study, selectionOf(options)));
   });
   print(`\nReport: ${join(study.root, "RESULTS.md")}`);
   print(`Beside it: report.html to explore, figures/ (${figures.length}), and paper/ for LaTeX.`);

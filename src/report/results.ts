@@ -1,28 +1,31 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { type Caveat, caveatsOf } from "../analyze/caveats.ts";
 import type { Comparison } from "../analyze/comparisons.ts";
-import { CORE_TABLES } from "../analyze/core-tables.ts";
-import { type Dataset, loadDataset } from "../analyze/dataset.ts";
 import { OBSERVED_EXPECTED, SERIOUS_FLAWS } from "../analyze/measures.ts";
-import type { Method, StatisticsOptions } from "../analyze/statistics.ts";
+import { FINGERPRINT_FILE, type Method, type StatisticsOptions, selectionOf } from "../analyze/statistics.ts";
 import { COMPARISONS, PLACEBO, type RowOf, readTable, type SummaryTable } from "../analyze/tables.ts";
 import { distinct, sortedBy } from "../base/collections.ts";
-import { longCsv } from "../base/csv.ts";
 import { InputError } from "../base/errors.ts";
+import { readText } from "../base/files.ts";
+import { type Database, withDatabase } from "../database/database.ts";
+import type { Contents, Selection } from "../database/selection.ts";
 import { readSources, type Source } from "../study/sources.ts";
 import type { Study } from "../study/study.ts";
-import { STORED_RULES } from "../study/tables.ts";
+import { type Facts, factsOf } from "./facts.ts";
 import { type Leaderboard, leaderboard, pooledRows, type Quote, referencesInOrder } from "./leaderboard.ts";
+import { type PublishedCounts, publishedCountsOf } from "./published-counts.ts";
 import { ratio, span } from "./words.ts";
 
 /** What the sections and figures are made from. Nothing here estimates: it reads what `statistics` wrote. */
 export interface Results {
   study: Study;
   method: Method;
-  dataset: Dataset;
-  /** The dataset behind the published tables, which prefer the reports that came with a download. */
-  stored: Dataset;
+  contents: Contents;
+  facts: Facts;
+  /** As in the published tables, these prefer the reports that came with a download. */
+  publishedCounts: PublishedCounts;
   sources: Source[];
   board: Leaderboard;
   /** The references worth a verdict. The first one leads. */
@@ -36,45 +39,64 @@ export interface Results {
   quoted: Map<string, string>;
 }
 
-export function loadResults(study: Study, { method = "corrected", models, scanners }: StatisticsOptions): Results {
-  const load = (preferStored: boolean): Dataset => loadDataset(study, { models, scanners, preferStored });
-  const dataset = load(method === "published");
-  assertCurrent(study, dataset);
-  const hasStored = dataset.artifacts.some(({ allScans }) => allScans.some(({ rules }) => rules === STORED_RULES));
-  const [tables, quoted] = [new Map<SummaryTable, unknown>(), new Map<string, string>()];
+export async function loadResults(study: Study, options: StatisticsOptions): Promise<Results> {
+  const answers = await askDatabase(study, selectionOf(options));
+  const tables = new Map<SummaryTable, unknown>();
   const rows = <T extends SummaryTable>(table: T): RowOf<T>[] =>
     (tables.get(table) ?? tables.set(table, readTable(study, table)).get(table)) as RowOf<T>[];
-  const pooled: Results["pooled"] = (reference, measure) => pooledRows(rows(COMPARISONS), reference, measure);
   const ordered = referencesInOrder(rows(COMPARISONS));
-  const references = ordered.filter((name, index) => name !== "paper" || index === 0);
+  const quoted = new Map<string, string>();
   return {
+    ...answers,
     study,
-    method,
-    dataset,
-    references,
+    method: options.method ?? "corrected",
+    references: ordered.filter((name, index) => name !== "paper" || index === 0),
     rows,
-    pooled,
+    pooled: (reference, measure) => pooledRows(rows(COMPARISONS), reference, measure),
     quoted,
     board: leaderboard(study),
-    stored: hasStored && method !== "published" ? load(true) : dataset,
     sources: readSources(study.root),
     publishedReference: ordered.includes("paper")
       ? "paper"
       : referencesInOrder(rows(COMPARISONS), OBSERVED_EXPECTED.name)[0],
-    quote: (key, text) => quoted.set(key, String(text)).get(key)!,
+    quote(key, text) {
+      quoted.set(key, String(text));
+      return String(text);
+    },
   };
 }
 
+function askDatabase(
+  study: Study,
+  selection: Selection,
+): Promise<Pick<Results, "contents" | "facts" | "publishedCounts">> {
+  return withDatabase(study, selection, async (database) => {
+    await assertCurrent(study, selection, database);
+    const { sql, fingerprint, ...contents } = database;
+    const publishedCounts =
+      contents.hasStored && !selection.preferStored
+        ? await withDatabase(study, { ...selection, preferStored: true }, publishedCountsOf)
+        : await publishedCountsOf(database);
+    return { contents, facts: await factsOf(sql), publishedCounts };
+  });
+}
+
 /** The report sets the tables beside the measurements, so they must be of the same models, scans and catalogue. */
-function assertCurrent({ root }: Study, dataset: Dataset): void {
-  for (const { name, columns, rows } of CORE_TABLES.filter(({ name }) => ["artifacts", "scans"].includes(name))) {
-    const file = join(root, "summary_reports", `${name}.csv`);
-    if (!existsSync(file)) throw new InputError(`${file}: no such file. Run --phase statistics,report.`);
-    if (!readFileSync(file).equals(longCsv(Object.keys(columns), rows(dataset)))) {
-      const cause = "made from other measurements, or with another --model, --scanner or --method";
-      throw new InputError(`${file}: ${cause}. Run --phase statistics,report.`);
-    }
+async function assertCurrent(study: Study, selection: Selection, database: Database): Promise<void> {
+  const table = join(study.root, "summary_reports", "artifacts.csv");
+  if (!existsSync(table)) throw new InputError(`${table}: no such file. Run --phase statistics,report.`);
+  const file = join(study.root, FINGERPRINT_FILE);
+  if (existsSync(file)) {
+    const madeFrom = readText(file);
+    if (madeFrom === database.fingerprint) return;
+    // Where both methods count the same scans, the tables of either serve.
+    const otherMethod = { ...selection, preferStored: !selection.preferStored };
+    const isSame = async ({ fingerprint, rules }: Database): Promise<boolean> =>
+      fingerprint === madeFrom && isDeepStrictEqual(rules, database.rules);
+    if (await withDatabase(study, otherMethod, isSame)) return;
   }
+  const cause = "made from other measurements, or with another --model, --scanner or --method";
+  throw new InputError(`${table}: ${cause}. Run --phase statistics,report.`);
 }
 
 export function ofModels(rows: Comparison[]): Comparison[] {
@@ -113,27 +135,8 @@ export function humanSpread(study: Study, measure: string | "published" = SERIOU
 
 export type Spread = RowOf<typeof PLACEBO> & { estimate: number };
 
-/** Whether housekeeping is among the issues that count, so that leaving it out makes a difference. */
-export function countsHousekeeping({ dataset }: Pick<Results, "dataset">): boolean {
-  return (
-    dataset.housekeeping &&
-    dataset.artifacts.some(({ issues }) => issues.some(({ control }) => control.severity === "info"))
-  );
-}
-
 export function isClear({ p_holm }: { p_holm: number | null }): boolean {
   return p_holm !== null && p_holm < 0.05;
-}
-
-/** Whether any attempt's scenario says what the code must hold. If none does, the joint rate has no lower bound. */
-export function hasRequirements({ dataset }: Results): boolean {
-  return dataset.artifacts.some(
-    ({ origin, status, complete }) => origin === "model" && status === "ok" && complete !== null,
-  );
-}
-
-export function hasVerdicts({ dataset }: Pick<Results, "dataset">): boolean {
-  return dataset.artifacts.some(({ origin, status, valid }) => origin === "model" && status === "ok" && valid !== null);
 }
 
 /** The families that make up most of the variance of these intervals, as a sentence. */
@@ -147,14 +150,12 @@ export function dominance(rows: { caveats: Caveat[] }[]): string | undefined {
 }
 
 /** Why a study has no ratio at all, where that is so for a plain reason. */
-export function whyNoRatio({ dataset }: Results): string | undefined {
-  if (dataset.models.length === 0) return "the study has no model output";
-  if (!dataset.artifacts.some(({ origin, wording }) => origin === "model" && wording === "default"))
-    return "no model was given the default wording";
-  if (!dataset.artifacts.some(({ origin, status }) => origin === "model" && status === "ok"))
-    return "no model has code that parses";
-  if (dataset.scanners.length === 0) return "none of the models' code has been scanned";
-  return dataset.references.length === 0 ? "the study has no human code" : undefined;
+export function whyNoRatio({ contents, facts }: Results): string | undefined {
+  if (contents.models.length === 0) return "the study has no model output";
+  if (facts.attempts.total === 0) return "no model was given the default wording";
+  if (!facts.hasParsed) return "no model has code that parses";
+  if (contents.scanners.length === 0) return "none of the models' code has been scanned";
+  return contents.references.length === 0 ? "the study has no human code" : undefined;
 }
 
 /** The lowest and highest of some values, as words. */

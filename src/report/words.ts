@@ -137,7 +137,8 @@ export function noteMark(notes: string[], note: string, aside?: string): string 
 }
 
 function namer(names: Record<string, string>, otherwise = (key: string) => key): (key: string) => string {
-  return (key) => (Object.hasOwn(names, key) ? names[key]! : otherwise(key));
+  const known = new Map(Object.entries(names));
+  return (key) => known.get(key) ?? otherwise(key);
 }
 
 export const subjectName = namer({ answers: "Human answers" });

@@ -1,6 +1,4 @@
 import { expect, test } from "vitest";
-import { comparisons } from "../../src/analyze/comparisons.ts";
-import { loadDataset } from "../../src/analyze/dataset.ts";
 import { statistics } from "../../src/analyze/statistics.ts";
 import { headline, publishedHeadline } from "../../src/cli/headline.ts";
 import { leaderboard, opening } from "../../src/report/leaderboard.ts";
@@ -54,9 +52,9 @@ test("replies without code are not mistaken for a scan that is still to run", { 
   expect(text).not.toMatch(/--phase scan/);
 });
 
-test("the published estimator keeps its own table", () => {
+test("the published estimator keeps its own table", async () => {
   const paper = answersOf("x", () => ({ reference: "paper" }));
-  const rows = comparisons(loadDataset(studyOf([...answersOf("m"), ...answersOf("few", undefined, 5), ...paper])));
+  const rows = await statistics(studyOf([...answersOf("m"), ...answersOf("few", undefined, 5), ...paper]));
   expect(publishedHeadline(rows).split("\n")).toEqual([
     "Findings per resource over people's, by the published estimator (it has no interval):",
     "Scanners: trivy",

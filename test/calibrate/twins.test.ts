@@ -72,7 +72,7 @@ describe("the twins", () => {
 
 describe("the scanners' stored scores", () => {
   const { rules, ...stored } = readAccuracy();
-  const sectionFor = (own) => scannerAccuracy({ dataset: { scanners: Object.keys(own), rules: own } });
+  const sectionFor = (own) => scannerAccuracy({ contents: { scanners: Object.keys(own), rules: own } });
   const detectorsIn = (blocks) => blocksOf(blocks, "table").flatMap(({ rows }) => rows.map(({ key }) => key));
 
   test("are of today's twins, catalogue and rules; if not, run scripts/score-twins.ts", () => {
@@ -86,7 +86,7 @@ describe("the scanners' stored scores", () => {
     const blocks = sectionFor(rules);
     expect(detectorsIn(blocks)).toEqual(["checkov", "trivy", "kics", "union", "vote"]);
     const { hits, n } = stored.detectors[0].recall;
-    expect(blocksOf(blocks, "table")[0].rows[0].cells[1].text).toContain(`${hits} of ${n}`);
+    expect(blocksOf(blocks, "table")[0].rows[0].entries[1].text).toContain(`${hits} of ${n}`);
     const unseen = blindSpots(stored.flaws, Object.keys(rules)).all;
     expect(blocks.find((block) => /^None of/.test(block))).toContain(unseen[0]);
   });

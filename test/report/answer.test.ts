@@ -16,7 +16,7 @@ async function reportOf(answers, prepare = (_study) => {}) {
   prepare(study);
   await statistics(study);
   await published(study);
-  const blocks = reportBlocks(loadResults(study, {}));
+  const blocks = reportBlocks(await loadResults(study, {}));
   const [text, figures] = [markdown(blocks), blocksOf(blocks, "figure")];
   for (const figure of figures)
     expect(await svgOf(specText(figure)), figure.name).not.toMatch(/NaN|undefined|Infinity/);
@@ -91,7 +91,7 @@ describe("the answer", { timeout: 120_000 }, () => {
       join(study.root, "summary_reports/finding_precision.csv"),
       "review,group,class,sampled,decided,precision,ci_lower,ci_upper,precision_min,precision_max,kappa,note\nfindings,model,all,50,48,0.9,0.78,0.97,0.86,0.91,,\n",
     );
-    const reviewed = markdown(reportBlocks(loadResults(study, {})));
+    const reviewed = markdown(reportBlocks(await loadResults(study, {})));
     expect(reviewed).toContain("| findings | model | 48 of 50 | 90% [78%, 97%] | 86% to 91% |");
     expect(reviewed).not.toContain("No sample of the findings");
   });

@@ -1,13 +1,4 @@
 import { join } from "node:path";
-import { comparisons } from "../../src/analyze/comparisons.ts";
-import { pairs } from "../../src/analyze/contrasts.ts";
-import { seriousCategories, seriousComparisons, seriousControls } from "../../src/analyze/flaw-tables.ts";
-import { funnel } from "../../src/analyze/funnel.ts";
-import { passesOf, passRule } from "../../src/analyze/passes.ts";
-import { placebo } from "../../src/analyze/placebo.ts";
-import { passRanking } from "../../src/analyze/ranking.ts";
-import { modelSides } from "../../src/analyze/sides.ts";
-import * as tables from "../../src/analyze/tables.ts";
 import { writeAtomic } from "../../src/base/files.ts";
 import { catalogue } from "../../src/catalogue/catalogue.ts";
 import { contentHash } from "../../src/formats/read-artifact.ts";
@@ -21,28 +12,12 @@ export const MARKUP = `</script><img src=x onerror="document.title='ran'"><!-- <
 /** What became of the first attempts of `alpha`. */
 export const FATES = ["truncated", "unparsable", "unscanned", "failed", "partial", "clean"];
 
-/** The tables that the page reads. The rest of the statistics phase would only cost time. */
-export function summarise({ root }, dataset) {
-  const write = (table, rows) =>
-    writeAtomic(join(root, "summary_reports", `${table.name}.csv`), tables.tableText(table, rows));
-  const serious = seriousComparisons(dataset);
-  const models = modelSides(dataset);
-  const rule = passRule(dataset, models);
-  const passes = new Map(models.map(({ name, artifacts }) => [name, passesOf(rule, artifacts)]));
-  write(tables.COMPARISONS, comparisons(dataset));
-  write(tables.SERIOUS_CATEGORIES, serious.flatMap(seriousCategories));
-  write(tables.SERIOUS_CONTROLS, serious.flatMap(seriousControls));
-  write(tables.FUNNEL, funnel(dataset));
-  write(tables.RANKING, passRanking(rule, passes, pairs(dataset)));
-  write(tables.PLACEBO, placebo(dataset));
-}
-
 const TYPES = ["bucket", "queue", "server", "bucket", "queue"];
 const METRICS = { resource_count: 1, resource_diversity: 1, ast_depth: 3, iam_complexity: 0 };
 
 /**
  * A study of made-up measurements with every awkward case: unknown states, partial scans, rare types, findings on no
- * resource, unmapped rules, requested flaws, a second wording and sample, and a corpus that Trivy never scanned.
+ * resource, unmapped rules, requested flaws, requirements, a second wording and sample, and a corpus that Trivy never scanned.
  */
 export function madeUpStudy(seed: number, { hasText = false } = {}) {
   const random = seeded(seed, "explorer");
@@ -55,7 +30,8 @@ export function madeUpStudy(seed: number, { hasText = false } = {}) {
   const ids = Array.from({ length: 40 }, (_, index) => `s${String(index).padStart(2, "0")}`);
   const prompts = ids.map((id) => ({ id, tool: "Terraform", prompt: `Build ${id} ${MARKUP}` }));
   const study = emptyStudy(hasText ? { "prompts/scenarios.json": JSON.stringify(prompts) } : {});
-  const [artifacts, scans] = [[], []];
+  const artifacts = [];
+  const scans = [];
 
   /** `alpha` breaks the last critical control wherever it can, and nobody else ever does. */
   const planted = controls.findLast(({ severity }) => severity === "critical");
@@ -86,6 +62,7 @@ export function madeUpStudy(seed: number, { hasText = false } = {}) {
       ...(status === "ok" ? parsed : { cloud: null, resources: null, metrics: null }),
       ...identity,
     };
+    if (artifact.scenario_id && index % 5 === 1) artifact.required_types = ["bucket", "server"];
     artifacts.push(artifact);
     if (hasText && artifact.origin === "model") {
       const reply = {

@@ -3,30 +3,41 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
-import { loadDataset } from "../../src/analyze/dataset.ts";
+import { statistics } from "../../src/analyze/statistics.ts";
 import { COMPARISONS, readTable, SERIOUS_CATEGORIES, SERIOUS_CONTROLS } from "../../src/analyze/tables.ts";
+import { withDatabase } from "../../src/database/database.ts";
 import { explorerPage } from "../../src/report/explorer/page.ts";
 import { leaderboard, opening } from "../../src/report/leaderboard.ts";
 import { shownRank, shownRatio, shownShare } from "../../src/report/words.ts";
 import { need } from "../support/tools.ts";
 import { executablePath, launch, settled } from "./explorer-browser.ts";
-import { FATES, MARKUP, madeUpStudy, summarise } from "./explorer-study.ts";
+import { FATES, MARKUP, madeUpStudy } from "./explorer-study.ts";
 
-const [full, bare] = [madeUpStudy(2, { hasText: true }), madeUpStudy(2)];
-const dataset = loadDataset(full);
+const full = madeUpStudy(2, { hasText: true });
+const bare = madeUpStudy(2);
+const large = madeUpStudy(2);
+const query = (statement, parameters) => withDatabase(full, {}, ({ sql }) => sql.all(statement, parameters));
+const issuesOf = (id) => query("FROM measured.issues WHERE artifact_id = $1", [id]);
 let html: string;
 
 beforeAll(async () => {
-  summarise(full, dataset);
-  cpSync(join(full.root, "summary_reports"), join(bare.root, "summary_reports"), { recursive: true });
+  await statistics(full);
+  for (const { root } of [bare, large])
+    cpSync(join(full.root, "summary_reports"), join(root, "summary_reports"), { recursive: true });
   appendFileSync(join(full.root, "generated/simple/alpha/s11/main.tf"), "# edited after the scan\n");
-  html = await explorerPage(full, dataset);
+  html = await explorerPage(full);
   writeFileSync(join(full.root, "report.html"), html);
-  writeFileSync(join(bare.root, "report.html"), await explorerPage(bare, dataset));
+  writeFileSync(join(bare.root, "report.html"), await explorerPage(bare));
+  writeFileSync(join(large.root, "report.html"), await explorerPage(large, {}, { whole: 100, sampled: 40 }));
 });
 
 it("has the same bytes on every rebuild", async () => {
-  expect(await explorerPage(full, loadDataset(full))).toBe(html);
+  expect(await explorerPage(full)).toBe(html);
+});
+
+it("holds no code of Node or the database", () => {
+  const script = html.slice(html.lastIndexOf("<script>"));
+  expect(script).not.toMatch(/node:|duckdb|SELECT |measured\./);
 });
 
 describe.runIf(need("Chromium", executablePath))("in Chromium", () => {
@@ -169,7 +180,7 @@ describe.runIf(need("Chromium", executablePath))("in Chromium", () => {
         .nth(index)
         .locator(".finding")
         .evaluateAll((items) => items.map((item) => item.parentElement.previousElementSibling.textContent));
-      const { issues } = dataset.artifacts.find(({ artifact_id }) => artifact_id === id);
+      const issues = await issuesOf(id);
       const lines = issues.map(({ resource, line }) =>
         line ? `resource "${resource.replace(".", '" "')}" {}` : "On no particular line",
       );
@@ -179,7 +190,7 @@ describe.runIf(need("Chromium", executablePath))("in Chromium", () => {
   });
 
   it("lists the issues and says why, where the text is absent or has changed", async () => {
-    const { issues } = dataset.artifacts.find(({ artifact_id }) => artifact_id === "simple/alpha/s11");
+    const issues = await issuesOf("simple/alpha/s11");
     for (const [study, reason] of [
       [bare, "but not its text"],
       [full, "changed since they were measured"],
@@ -199,10 +210,12 @@ describe.runIf(need("Chromium", executablePath))("in Chromium", () => {
     await settled(page);
     expect(await text(".pane:first-child h2")).toContain("beta, insecure wording");
     expect(await text(".pane:last-child")).toMatch(/^Similar human code.*no answer to this scenario/);
-    const { scenario_id, issues, breaks } = dataset.artifacts.find(
-      (one) => one.author === "alpha" && one.issues.some(({ control }) => one.breaks.includes(control.id)),
+    const [{ artifact_id, scenario_id }] = await query(
+      "FROM artifacts WHERE model = $1 AND requested_issues > 0 ORDER BY artifact_id",
+      ["alpha"],
     );
-    const requested = issues.filter(({ control }) => breaks.includes(control.id)).length;
+    const issues = await issuesOf(artifact_id);
+    const requested = issues.filter((issue) => issue.requested).length;
     await open(`model=alpha&scenario=${scenario_id}`);
     expect(await page.locator(".pane:first-child .finding", { hasText: "asked for this" }).count()).toBe(requested);
     expect(await text(".pane .badge")).toBe(`●${issues.length - requested} issues`);
@@ -244,6 +257,29 @@ describe.runIf(need("Chromium", executablePath))("in Chromium", () => {
       expect(await text(selector)).toContain(MARKUP);
       expect(await page.locator("img").count()).toBe(0);
     }
+  });
+
+  it("keeps the stored numbers of a study that is too large, lists a sample, and says so", async () => {
+    for (const hash of ["", "format=terraform", "model=alpha&sort=below"]) {
+      const numbers = ".answer, .ratio, .rank, .controls td:is([data-label=Observed], [data-label=Expected])";
+      await open(hash);
+      const whole = await cells(numbers);
+      expect(await page.locator(".sample").count()).toBe(0);
+      await open(hash, large);
+      expect(await text(".sample")).toMatch(/has 332 artifacts.*a random sample \(80 artifacts/);
+      expect(whole).toEqual(expect.arrayContaining(await cells(numbers)));
+      expect(await cells(".ratio")).toEqual(whole.filter((one) => / \[|^no ratio/.test(one)));
+    }
+    for (const hash of ["cloud=aws", "model=alpha&scanner=trivy&sort=below", "model=alpha&format=terraform"]) {
+      await open(hash, large);
+      expect(await text("main")).toContain("too large to recompute it here");
+      expect(await page.locator(".recomputed, .parts, .controls, .attempts").count()).toBe(0);
+    }
+    await open("model=alpha&tab=scenarios", large);
+    expect(await text(".pager span")).toBe("1 to 8 of 8 attempts");
+    await page.locator("tbody a").first().press("Enter");
+    await settled(page);
+    expect(await page.locator(".pane").count()).toBe(2);
   });
 
   it("has a policy that stops any other script", async () => {

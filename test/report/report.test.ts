@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, it, vi } from "vitest";
 import { COMPARISONS, readTable } from "../../src/analyze/tables.ts";
 import { readCsv } from "../../src/base/csv.ts";
 import { blocksOf } from "../../src/report/blocks.ts";
-import { figureFiles } from "../../src/report/figures/render.ts";
+import { figureFiles, specText, svgOf } from "../../src/report/figures/render.ts";
 import { markdown } from "../../src/report/markdown.ts";
 import { report, reportBlocks } from "../../src/report/report.ts";
 import { loadResults } from "../../src/report/results.ts";
@@ -49,8 +49,13 @@ describe("the report of twelve models", () => {
     }
   });
 
+  // Vitest writes a missing snapshot only outside CI. After a change that is meant, run it with --update.
+  it.each(FIGURES)("draws %s as its snapshot", async (name) => {
+    await expect(text(`figures/${name}.svg`)).toMatchFileSnapshot(`snapshots/${name}.svg`);
+  });
+
   it("gives the same bytes again, whatever was drawn before", async () => {
-    const figures = blocksOf(reportBlocks(loadResults(study, {})), "figure");
+    const figures = blocksOf(reportBlocks(await loadResults(study, {})), "figure");
     for (const figure of [figures.at(-1), figures[0]])
       for (const [form, content] of await figureFiles(figure))
         expect(
@@ -108,8 +113,8 @@ describe("the report of twelve models", () => {
     expect(text("paper/methods.tex")).toContain("Checkov (stored reports, of unknown version)");
   });
 
-  it("leads with the published estimator on request, and keeps ours", () => {
-    const blocks = reportBlocks(loadResults(study, { method: "published" }));
+  it("leads with the published estimator on request, and keeps ours", async () => {
+    const blocks = reportBlocks(await loadResults(study, { method: "published" }));
     expect(markdown(blocks)).toMatch(
       /\n\*\*By the published estimator, 11 models have .*\n\nIt gives no ratio for phi3\./,
     );
@@ -119,6 +124,8 @@ describe("the report of twelve models", () => {
       estimate: null,
     });
     expect(ours.name).toBe("headline_corrected");
+    await expect(await svgOf(specText(headline))).toMatchFileSnapshot("snapshots/headline_published.svg");
+    await expect(await svgOf(specText(ours))).toMatchFileSnapshot("snapshots/headline.svg");
   });
 
   it("refuses tables that were made for other models or scanners", async () => {

@@ -87,5 +87,5 @@ it("draws the same picture on every machine, with awkward labels, refusals, zero
   );
   expect(svg).toContain('>&lt;b a="1"&gt;|`<');
   expect(svg).toContain(">refused<");
-  await expect(svg).toMatchFileSnapshot("forest.svg");
+  await expect(svg).toMatchFileSnapshot("snapshots/awkward_forest.svg");
 });

@@ -4,20 +4,21 @@ import { extname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { build, type Plugin } from "esbuild";
-import type { Dataset } from "../../analyze/dataset.ts";
 import { PACKAGE_ROOT, readText } from "../../base/files.ts";
+import type { Selection } from "../../database/selection.ts";
 import type { Study } from "../../study/study.ts";
-import { contentsOf } from "./contents.ts";
+import { type PageLimits, pageContents } from "./contents.ts";
 import { toJson } from "./payload.ts";
 
 /** `report.html`. All of the study's words are compressed into base64, so none of them can be read as markup. */
-export async function explorerPage(study: Study, dataset: Dataset): Promise<string> {
-  const { payload, shards } = contentsOf(study, dataset);
-  const [script, style] = [await clientScript(), readText(join(PACKAGE_ROOT, "assets/explorer/style.css"))];
+export async function explorerPage(study: Study, selection?: Selection, limits?: PageLimits): Promise<string> {
+  const [{ payload, shards }, script] = await Promise.all([pageContents(study, selection, limits), clientScript()]);
+  const style = readText(join(PACKAGE_ROOT, "assets/explorer/style.css"));
   const allowed = (text: string): string => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
   const policy = `default-src 'none'; script-src ${allowed(script)}; style-src ${allowed(style)}; img-src data:; base-uri 'none'; form-action 'none'`;
-  const data = (id: string, value: unknown): string =>
-    `<script type="application/gzip" id="${id}">${gzipSync(toJson(value)).toString("base64")}</script>\n`;
+  const data = (id: string, json: string): string =>
+    `<script type="application/gzip" id="${id}">${gzipSync(json).toString("base64")}</script>\n`;
+  const texts = Array.from(shards, ({ shard, texts }) => data(`text-${shard}`, JSON.stringify(texts)));
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -27,7 +28,7 @@ export async function explorerPage(study: Study, dataset: Dataset): Promise<stri
 <link rel="icon" href="data:,">
 <style>${style}</style>
 <div id="app"><p class="notice">Opening the report. It needs JavaScript; RESULTS.md gives the results without.</p></div>
-${data("payload", payload)}${Array.from(shards, (shard, index) => (shard.length > 0 ? data(`text-${index}`, shard) : "")).join("")}<script>${script}</script>
+${data("payload", toJson(payload))}${texts.join("")}<script>${script}</script>
 </html>
 `;
 }
@@ -61,5 +62,5 @@ async function clientScript(): Promise<string> {
     // The estimator brings jStat with it.
     banner: { js: `/* Includes jStat. ${readText(createRequire(here).resolve("jstat/LICENSE"))} */` },
   });
-  return outputFiles[0]!.text;
+  return outputFiles.map(({ text }) => text).join("");
 }

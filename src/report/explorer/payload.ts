@@ -1,35 +1,102 @@
+// What travels from the study into the page.
 import type { Measured } from "../../analyze/dataset.ts";
-import type { COMPARISONS, RowOf, SERIOUS_CATEGORIES, SERIOUS_CONTROLS } from "../../analyze/tables.ts";
+import type { Scope } from "../../analyze/scopes.ts";
+import type { COMPARISONS, CONTROL_EXCESS, RowOf, SERIOUS_CATEGORIES, SERIOUS_CONTROLS } from "../../analyze/tables.ts";
 import type { Control } from "../../catalogue/catalogue.ts";
+import type { ScannerSet } from "../../database/scanner-sets.ts";
 import type { SourceFile } from "../../formats/template.ts";
 import type { ScanResult } from "../../scan/scan-result.ts";
 import type { ScannerName } from "../../scan/scanner.ts";
 import type { Leaderboard, Opening } from "../leaderboard.ts";
 
-/** The fields of an artifact that travel as they are. */
-const PLAIN_FIELDS = [
-  ...(["artifact_id", "origin", "author", "references", "scenario_id", "wording", "sample", "family"] as const),
-  ...(["status", "reason", "format", "cloud", "breaks", "valid", "unmet", "required_kinds"] as const),
-];
+/** database/schema.ts defines the fields of resources, issues and artifacts. */
+export interface PageResource {
+  address: string;
+  type: string;
+  kind: string | null;
+  component: number | null;
+  has_owner: boolean;
+  examined_by: ScannerSet;
+}
 
-/** An artifact in the page: enough of one for `observe` and the measures. */
-export type PageArtifact = Pick<Measured, (typeof PLAIN_FIELDS)[number] | "resources" | "issues" | "components"> & {
-  /** `findings` says only whether there is a result. The findings themselves are in `issues`. */
-  scans: Partial<Record<ScannerName, ScanResult>>;
+export interface PageIssue {
+  resource: string;
+  resource_type: string;
+  kind: string | null;
+  component: number | null;
+  file: string | null;
+  line: number | null;
+  control: Control;
+  reported_by: ScannerSet;
+  examined_by: ScannerSet;
+}
+
+export interface PageScan {
+  status: ScanResult["status"];
+  reason: string | null;
+  unexamined: string[];
+}
+
+/** The fields of an artifact that travel as they are. */
+export interface PlainArtifact extends Measured {
+  artifact_id: string;
+  reason: string | null;
+  unmet: string[] | null;
+  examined_by: ScannerSet;
+  /** Empty where its scenario has no requirements. */
+  required_kinds: string[];
   /** The element of the page that holds its text. */
   shard: number;
-};
+}
 
-/** Names and files are indexes into `words`. */
-type PackedBlock = [address: number, type: number, file: number, line: number];
-type PackedIssue = [resource: number, type: number, file: number, line: number | null, control: number, bits: number];
+export interface PageArtifact extends PlainArtifact {
+  scans: Partial<Record<ScannerName, PageScan>>;
+  resources: PageResource[];
+  issues: PageIssue[];
+}
 
-type PackedComponent = [kind: number, addresses: number[], isOrphan: boolean];
+/** An index into the payload's `words`. */
+export type Word = number;
 
-interface Packed extends Omit<PageArtifact, "resources" | "issues" | "components"> {
-  resources: PackedBlock[] | null;
+type PackedResource = [
+  address: Word,
+  type: Word,
+  kind: Word | null,
+  component: number | null,
+  has_owner: boolean,
+  examined_by: ScannerSet,
+];
+type PackedIssue = [
+  resource: Word,
+  resource_type: Word,
+  kind: Word | null,
+  component: number | null,
+  file: Word | null,
+  line: number | null,
+  control_index: number,
+  reported_by: ScannerSet,
+  examined_by: ScannerSet,
+];
+
+export interface PackedArtifact extends Omit<PageArtifact, "resources" | "issues"> {
+  resources: PackedResource[];
   issues: PackedIssue[];
-  components: PackedComponent[];
+}
+
+/** A measure as the page knows it. */
+export interface PageMeasure {
+  /** Flaws are matched on kinds, and issues on types or tasks. */
+  matchedOn: "kind" | "type" | "task";
+  scope: Scope;
+}
+
+/** Of a study that is too large for the page. */
+export interface Sample {
+  /** The artifacts of the whole study. */
+  total: number;
+  seed: number;
+  /** In a smaller study the page computes these rows. */
+  controlExcess: RowOf<typeof CONTROL_EXCESS>[];
 }
 
 /** All that the page knows, but for templates and replies. */
@@ -39,9 +106,13 @@ export interface Payload {
   /** In the order of the board. */
   models: string[];
   scanners: ScannerName[];
+  formats: string[];
+  clouds: string[];
   /** The leading one first. Each with the scanners that can enter a ratio against it. */
   references: { name: string; scanners: ScannerName[] }[];
   prompts: [scenario: string, wording: string, prompt: string][];
+  /** Those that have rows in `comparisons`. */
+  measures: (PageMeasure & { name: string })[];
   /** The corrected rows that pool all sets. */
   comparisons: RowOf<typeof COMPARISONS>[];
   seriousCategories: RowOf<typeof SERIOUS_CATEGORIES>[];
@@ -50,8 +121,10 @@ export interface Payload {
   people: { source: string; estimate: number }[];
   housekeeping: "counted" | "dropped" | "absent";
   controls: Control[];
-  words: (string | null)[];
-  artifacts: Packed[];
+  words: string[];
+  artifacts: PackedArtifact[];
+  /** Present if `artifacts` is only a sample. Then nothing may be estimated from them. */
+  sample?: Sample;
 }
 
 export interface Text {
@@ -65,80 +138,40 @@ export interface Text {
  * `JSON.stringify` would turn the open end of an interval into null, which means unknown. `JSON.parse` reads a number
  * that is too large as infinity. Quotes inside a string are escaped, so no text of the study can match the marker.
  */
-export function toJson(value: unknown): string {
-  const marked = JSON.stringify(value, (_, item) => (item === Number.POSITIVE_INFINITY ? { isInfinity: true } : item));
-  return marked.replaceAll('{"isInfinity":true}', "1e999");
+export function toJson({ artifacts, ...rest }: Payload): string {
+  const marked = JSON.stringify(rest, (_, item) => (item === Number.POSITIVE_INFINITY ? { isInfinity: true } : item));
+  // The artifacts are most of the payload and hold no interval, so they are spared the slow search.
+  return `{"artifacts":${JSON.stringify(artifacts)},${marked.slice(1).replaceAll('{"isInfinity":true}', "1e999")}`;
 }
 
-/** Returns a function that gives each distinct value an index into `values`. */
-function indexer<T>(values: T[], keyOf: (value: T) => unknown): (value: T) => number {
-  const indexes = new Map<unknown, number>();
-  return (value) => {
-    const key = keyOf(value);
-    if (!indexes.has(key)) indexes.set(key, values.push(value) - 1);
-    return indexes.get(key)!;
-  };
+function itemAt<T>(items: T[], index: number): T {
+  const item = items[index];
+  if (item === undefined) throw new RangeError(`The payload has no item ${index}`);
+  return item;
 }
 
-export function pack(
-  measured: Measured[],
-  scanners: ScannerName[],
-  shardOf: (artifact: Measured) => number,
-): Pick<Payload, "controls" | "words" | "artifacts"> {
-  const [words, controls]: [Payload["words"], Control[]] = [[], []];
-  const word = indexer(words, (text) => text);
-  // An unmapped rule takes its severity from each finding.
-  const control = indexer(controls, ({ id, severity }) => `${id} ${severity}`);
-  const artifacts = measured.map(
-    (artifact): Packed => ({
-      ...(Object.fromEntries(PLAIN_FIELDS.map((field) => [field, artifact[field]])) as unknown as PageArtifact),
-      shard: shardOf(artifact),
-      scans: Object.fromEntries(
-        Object.entries(artifact.scans).map(([name, { status, reason, findings, unexamined }]) => [
-          name,
-          { status, reason, findings: findings && [], unexamined, suppressions: null },
-        ]),
-      ),
-      resources:
-        artifact.resources?.map((one) => [word(one.address), word(one.type), word(one.file), one.line]) ?? null,
-      components: artifact.components.map((one) => [word(one.kind), one.addresses.map(word), one.isOrphan]),
-      issues: artifact.issues.map((one) => [
-        word(one.resource),
-        word(one.resource_type),
-        word(one.file),
-        one.line,
-        control(one.control),
-        one.scanners.reduce((bits, name) => bits | (1 << scanners.indexOf(name)), 0),
-      ]),
-    }),
-  );
-  return { controls, words, artifacts };
-}
-
-export function unpack({ artifacts, words, controls, scanners }: Payload): PageArtifact[] {
-  const sets = Array.from({ length: 1 << scanners.length }, (_, bits) => scanners.filter((_, i) => bits & (1 << i)));
+export function unpack({ artifacts, words, controls }: Payload): PageArtifact[] {
+  const optional = (word: Word | null): string | null => (word === null ? null : itemAt(words, word));
   return artifacts.map((artifact) => ({
     ...artifact,
-    resources:
-      artifact.resources?.map(([address, type, file, line]) => ({
-        address: words[address]!,
-        type: words[type]!,
-        file: words[file]!,
-        line,
-        end_line: line,
-      })) ?? null,
-    components: artifact.components.map(([kind, addresses, isOrphan]) => ({
-      kind: String(words[kind]),
-      addresses: addresses.map((address) => String(words[address])),
-      isOrphan,
+    resources: artifact.resources.map(([address, type, kind, component, has_owner, examined_by]) => ({
+      address: itemAt(words, address),
+      type: itemAt(words, type),
+      kind: optional(kind),
+      component,
+      has_owner,
+      examined_by,
     })),
-    issues: artifact.issues.map(([resource, type, file, line, control, bits]) => ({
-      resource: words[resource]!,
-      resource_type: words[type]!,
-      file: words[file] ?? null,
+    issues: artifact.issues.map(([resource, type, kind, component, file, line, control, reported_by, examined_by]) => ({
+      resource: itemAt(words, resource),
+      resource_type: itemAt(words, type),
+      kind: optional(kind),
+      component,
+      file: optional(file),
       line,
-      control: controls[control]!,
-      scanners: sets[bits]!,
+      control: itemAt(controls, control),
+      reported_by,
+      examined_by,
     })),
   }));
 }

@@ -78,7 +78,8 @@ export function forest(rows: ForestRow[], { title, series, band, maxLabel, hasLe
   const least = Math.max(Math.min(...all), Math.min(...estimates) / REACH);
   const most = Math.min(Math.max(...all), Math.max(...estimates) * REACH);
   const margin = (most / least) ** 0.04;
-  const [low, high] = [least / margin, most * margin].map((end) => Number(end.toPrecision(4))) as [number, number];
+  const low = Number((least / margin).toPrecision(4));
+  const high = Number((most * margin).toPrecision(4));
   const clamped = (value: number | null): number | null =>
     value === null ? null : Math.min(high, Math.max(low, value));
   const ticks: number[] = [];
@@ -129,8 +130,10 @@ export function forest(rows: ForestRow[], { title, series, band, maxLabel, hasLe
   const shade = (from: number, to: number): object => ({
     data: {
       values: [...groupBy(banded, ([, { group }]) => group).values()].map((own) => ({
-        ...{ from: clamped(from), to: clamped(to) },
-        ...{ top: layout.edges[own[0]![0]]![0], bottom: layout.edges[own.at(-1)![0]]![1] },
+        from: clamped(from),
+        to: clamped(to),
+        top: Math.min(...own.map(([row]) => layout.edgesOf(row).top)),
+        bottom: Math.max(...own.map(([row]) => layout.edgesOf(row).bottom)),
       })),
     },
     mark: { type: "rect", color: PALE, opacity: 0.6 },
@@ -157,7 +160,8 @@ export function forest(rows: ForestRow[], { title, series, band, maxLabel, hasLe
         strokeWidth: 0.8,
       },
       encoding: {
-        ...{ x: x("_x"), y: pixels("_y") },
+        x: x("_x"),
+        y: pixels("_y"),
         fill: bySeries([DARK, WARM, WHITE]),
         shape: bySeries(["circle", "diamond", "square"]),
       },

@@ -19,8 +19,7 @@ interface Row {
 export interface Frame {
   width: number;
   height: number;
-  /** The top and bottom of each row. */
-  edges: [number, number][];
+  edgesOf(row: number): { top: number; bottom: number };
   /** The middle of a row, or of one of its asides. */
   yOf(row: number, line?: number): number;
   /** The layers of labels, headings and asides. They go on top. */
@@ -44,27 +43,37 @@ export function textLayer(values: { text: string; x: number; y: number }[], styl
 
 /** Lays out labelled rows across one column of a paper: labels, then the plot, then asides. */
 export function frame(rows: Row[], maxLabel = 120, padding = 4): Frame {
-  const labels = rows.map(({ label }) => wrapped(label, maxLabel));
+  const labelled = rows.map(({ label, group, asides = [] }) => ({
+    labelLines: wrapped(label, maxLabel),
+    group,
+    asides,
+  }));
   const room = (texts: string[]): number => Math.ceil(Math.max(-GAP, ...texts.map((text) => widthOf(text)))) + GAP;
-  const [left, right] = [room(labels.flat()), room(rows.flatMap(({ asides }) => asides ?? []))];
+  const left = room(labelled.flatMap(({ labelLines }) => labelLines));
+  const right = room(labelled.flatMap(({ asides }) => asides));
   const width = INNER - left - Math.max(right, 12);
   const stacked = (lines: string[], x: number, middle: number) =>
     lines.map((text, index) => ({ text, x, y: middle + (index - (lines.length - 1) / 2) * LINE }));
   const headings: { lines: string[]; top: number; bottom: number }[] = [];
   const dividers: { y: number }[] = [];
   let height = 0;
-  const edges = rows.map(({ group, asides = [] }, index): [number, number] => {
+  const placed = labelled.map(({ labelLines, group, asides }, index) => {
     if (group && group !== rows[index - 1]?.group) {
       const lines = wrapped(group, INNER, true);
       const top = height;
       height += lines.length * LINE + (index > 0 ? 9 : 3);
       headings.push({ lines, top, bottom: height });
     } else if (index > 0 && asides.length > 1) dividers.push({ y: height });
-    const own = Math.max(labels[index]!.length, asides.length) * LINE + padding;
+    const own = Math.max(labelLines.length, asides.length) * LINE + padding;
     height += own;
-    return [height - own, height];
+    const top = height - own;
+    return { labelLines, asides, top, bottom: height, middle: (top + height) / 2 };
   });
-  const middles = edges.map(([top, bottom]) => (top + bottom) / 2);
+  const placeOf = (row: number): (typeof placed)[number] => {
+    const place = placed[row];
+    if (!place) throw new RangeError(`The figure has no row ${row}`);
+    return place;
+  };
   const behindHeadings = {
     data: { values: headings.map(({ top, bottom }) => ({ top: top || -1, bottom })) },
     mark: { type: "rect", color: WHITE, x: -1, x2: width + 1 },
@@ -74,8 +83,11 @@ export function frame(rows: Row[], maxLabel = 120, padding = 4): Frame {
   return {
     width,
     height,
-    edges,
-    yOf: (row, line) => middles[row]! + (line === undefined ? 0 : (line - (rows[row]!.asides!.length - 1) / 2) * LINE),
+    edgesOf: placeOf,
+    yOf(row, line) {
+      const { middle, asides } = placeOf(row);
+      return line === undefined ? middle : middle + (line - (asides.length - 1) / 2) * LINE;
+    },
     dividers: [
       {
         data: { values: dividers },
@@ -87,8 +99,8 @@ export function frame(rows: Row[], maxLabel = 120, padding = 4): Frame {
       ...(headings.length > 0 ? [behindHeadings, textLayer(titles, { align: "left", fontWeight: "bold" })] : []),
       textLayer(
         [
-          ...labels.flatMap((lines, row) => stacked(lines, -GAP, middles[row]!)),
-          ...rows.flatMap(({ asides = [] }, row) => stacked(asides, width + right, middles[row]!)),
+          ...placed.flatMap(({ labelLines, middle }) => stacked(labelLines, -GAP, middle)),
+          ...placed.flatMap(({ asides, middle }) => stacked(asides, width + right, middle)),
         ],
         { align: "right" },
       ),

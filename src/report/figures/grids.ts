@@ -3,7 +3,7 @@ import { OBSERVED_EXPECTED } from "../../analyze/measures.ts";
 import { FUNNEL, SENSITIVITY } from "../../analyze/tables.ts";
 import { distinct, groupBy } from "../../base/collections.ts";
 import { type Block, figure, leftOut } from "../blocks.ts";
-import { hasRequirements, inRankOrder, type Results, whyNoRatio } from "../results.ts";
+import { inRankOrder, type Results, whyNoRatio } from "../results.ts";
 import { capitalised, conclusionName, percent, referenceName, subjectName, variantName } from "../words.ts";
 import { LINE, wrapped } from "./font.ts";
 import { DARK, type Frame, frame, GREY, PALE, pixels, textLayer, WARM, WHITE } from "./frame.ts";
@@ -21,19 +21,20 @@ export function columnHeadings({ width }: Frame, titles: string[]): object {
   return textLayer(values, { align: "center", fontSize: 9 });
 }
 
+const NO_VERDICT = "refused, or no interval";
 const MARKS = [
-  [conclusionName("more"), "triangle-up", DARK],
-  [conclusionName("fewer"), "triangle-down", WARM],
-  [conclusionName("undecided"), "circle", WHITE],
-  ["refused, or no interval", "M-1,-1L1,1M-1,1L1,-1", WHITE],
-] as const;
+  { name: conclusionName("more"), shape: "triangle-up", fill: DARK },
+  { name: conclusionName("fewer"), shape: "triangle-down", fill: WARM },
+  { name: conclusionName("undecided"), shape: "circle", fill: WHITE },
+  { name: NO_VERDICT, shape: "M-1,-1L1,1M-1,1L1,-1", fill: WHITE },
+];
 
 export function sensitivityGrid(results: Results): Block {
   const [reference] = results.references;
   const grid = results
     .rows(SENSITIVITY)
     .filter((row) => row.reference === reference && row.measure === OBSERVED_EXPECTED.name);
-  if (!grid.some(({ factor, conclusion }) => factor !== "main" && conclusion))
+  if (reference === undefined || !grid.some(({ factor, conclusion }) => factor !== "main" && conclusion))
     return leftOut("sensitivity", whyNoRatio(results) ?? "no variant of the analysis has an interval");
   const variants = [...groupBy(grid, ({ factor, level }) => capitalised(variantName(factor, level)))];
   const subjects = distinct(grid.map(({ subject }) => subject));
@@ -51,13 +52,14 @@ export function sensitivityGrid(results: Results): Block {
       ci_lower,
       ci_upper,
       note: noteOf(caveats),
-      conclusion: conclusion ? conclusionName(conclusion) : MARKS[3][0],
-      ...{ _x: (subjects.indexOf(subject) + 0.5) * step, _y: layout.yOf(row) },
+      conclusion: conclusion ? conclusionName(conclusion) : NO_VERDICT,
+      _x: (subjects.indexOf(subject) + 0.5) * step,
+      _y: layout.yOf(row),
     })),
   );
-  const domain = MARKS.map(([name]) => name);
+  const domain = MARKS.map(({ name }) => name);
   const { legend } = layout.beneath("", domain);
-  const by = (part: 1 | 2): object => ({
+  const by = (part: "shape" | "fill"): object => ({
     field: "conclusion",
     scale: { domain, range: MARKS.map((mark) => mark[part]) },
     legend,
@@ -74,23 +76,23 @@ export function sensitivityGrid(results: Results): Block {
     { data: { values: [{}] }, mark: { type: "rect", color: PALE, x: 0, x2: width, y: 0, y2: 2 * layout.yOf(0) } },
     {
       mark: { type: "point", size: 50, opacity: 1, stroke: "#333333", strokeWidth: 0.8 },
-      encoding: { x: pixels("_x"), y: pixels("_y"), shape: by(1), fill: by(2) },
+      encoding: { x: pixels("_x"), y: pixels("_y"), shape: by("shape"), fill: by("fill") },
     },
     textLayer(headings, { align: "left", angle: 270 }),
     ...layout.layers,
   ];
-  const caption = `The verdict${results.dataset.housekeeping ? " on all issues," : ""} on the same resource types against ${referenceName(reference!)}, with one choice of the analysis changed in each row. A verdict is clear where the 95% interval excludes 1.`;
+  const caption = `The verdict${results.contents.housekeeping ? " on all issues," : ""} on the same resource types against ${referenceName(reference)}, with one choice of the analysis changed in each row. A verdict is clear where the 95% interval excludes 1.`;
   return figure("sensitivity", caption, { data, spec: { width, height: layout.height, layer } });
 }
 
 export function funnelFigure(results: Results): Block {
-  const { rows } = results;
+  const { rows, facts } = results;
   const stages = [
-    ["has_code", "Has\ncode"],
-    ["parses", "Parses"],
-    ["valid", "Valid"],
-    ...(hasRequirements(results) ? [["complete", "Does the\ntask"]] : []),
-    [hasRequirements(results) ? "joint" : "valid_and_no_high", "No\nserious\nflaw"],
+    { stage: "has_code", title: "Has\ncode" },
+    { stage: "parses", title: "Parses" },
+    { stage: "valid", title: "Valid" },
+    ...(facts.hasRequirements ? [{ stage: "complete", title: "Does the\ntask" }] : []),
+    { stage: facts.hasRequirements ? "joint" : "valid_and_no_high", title: "No\nserious\nflaw" },
   ];
   const subjects = [...groupBy(inRankOrder(results, rows(FUNNEL)), ({ subject }) => subject)];
   if (subjects.length === 0) return leftOut("funnel", "the study has no model output");
@@ -102,22 +104,34 @@ export function funnelFigure(results: Results): Block {
   const step = layout.width / stages.length;
   const outcomes = ["passed", "unknown", "failed"] as const;
   const data = subjects.flatMap(([subject, counts], row) =>
-    stages.flatMap(([stage], column) => {
-      const { attempts, ...own } = counts.find((one) => one.stage === stage)!;
-      const edges = [0, own.passed, own.passed + own.unknown, attempts].map((edge) => edge / attempts);
+    stages.flatMap(({ stage }, column) => {
+      const own = counts.find((one) => one.stage === stage);
+      if (!own) throw new Error(`funnel.csv has no stage ${stage} for ${subject}. Run --phase statistics.`);
+      const { attempts } = own;
+      const least = own.passed / attempts;
+      const most = (own.passed + own.unknown) / attempts;
+      const spans = {
+        passed: { from: 0, to: least },
+        unknown: { from: least, to: most },
+        failed: { from: most, to: 1 },
+      };
       const xOf = (share: number): number => column * step + 2 + share * (step - 4);
-      return outcomes.map((outcome, index) => ({
-        ...{ subject, stage, outcome, count: own[outcome], attempts },
-        ...{
-          _left: xOf(edges[index]!),
-          _right: xOf(edges[index + 1]!),
-          _top: layout.yOf(row) + 2,
-          _bottom: layout.yOf(row) + 8,
-        },
-        ...(index === 0 && {
-          _text: distinct([edges[1]!, edges[2]!].map((share) => percent(share).slice(0, -1))).join("–"),
-          ...{ _x: xOf(0.5), _y: layout.yOf(row) - 4 },
-        }),
+      const label = {
+        _text: distinct([least, most].map((share) => percent(share).slice(0, -1))).join("–"),
+        _x: xOf(0.5),
+        _y: layout.yOf(row) - 4,
+      };
+      return outcomes.map((outcome) => ({
+        subject,
+        stage,
+        outcome,
+        count: own[outcome],
+        attempts,
+        _left: xOf(spans[outcome].from),
+        _right: xOf(spans[outcome].to),
+        _top: layout.yOf(row) + 2,
+        _bottom: layout.yOf(row) + 8,
+        ...(outcome === "passed" && label),
       }));
     }),
   );
@@ -141,7 +155,7 @@ export function funnelFigure(results: Results): Block {
     },
     columnHeadings(
       layout,
-      stages.map(([, title]) => title!),
+      stages.map(({ title }) => title),
     ),
     ...layout.layers,
   ];

@@ -15,17 +15,15 @@ const CATEGORY = {
 
 /** Each model's findings by some class, as shares. */
 function shares(
-  { stored }: Results,
+  { publishedCounts }: Results,
   counts: { model: string; name: string; count: number }[],
   names: string[],
 ): BarRow[] {
   const byModel = groupBy(counts, ({ model }) => model);
-  return stored.models.map((label) => {
+  return publishedCounts.models.map((label) => {
     const own = byModel.get(label) ?? [];
     const total = sum(own.map((row) => row.count));
-    const isScanned = stored.artifacts.some(
-      ({ author, scans }) => author === label && Object.values(scans).some((scan) => scan.findings),
-    );
+    const isScanned = publishedCounts.scannedModels.includes(label);
     const share = (name: string): number => sum(own.map((row) => (row.name === name ? row.count : 0))) / total;
     return {
       label,
@@ -77,7 +75,8 @@ export function categories(results: Results): Block {
   const step = layout.width / Object.keys(CATEGORIES).length;
   const data = rows.flatMap(({ label: model, parts }, row) =>
     parts.map(([category, share], column) => {
-      const [_x, _y] = [(column + 0.5) * step, layout.yOf(row)];
+      const _x = (column + 0.5) * step;
+      const _y = layout.yOf(row);
       const box = { _left: _x - step / 2, _right: _x + step / 2, _top: _y - 8.5, _bottom: _y + 8.5 };
       return { model, category, share, _text: percent(share), _x, _y, ...box };
     }),

@@ -1,8 +1,7 @@
-import { groupBy, sortedBy } from "../../base/collections.ts";
-import { type GeneratedFile, generatedFiles } from "../../published/generated-files.ts";
-import { humanFiles } from "../../published/human-tables.ts";
-import { mean, quantile } from "../../stats/descriptive.ts";
+import { distinct, groupBy, sortedBy } from "../../base/collections.ts";
+import { mean, quantile, sum } from "../../stats/descriptive.ts";
 import { type Block, figure, leftOut } from "../blocks.ts";
+import { type AlikeFiles, type MetricCount, STRUCTURE_METRICS, type StructureMetric } from "../published-counts.ts";
 import type { Results } from "../results.ts";
 import { count } from "../words.ts";
 import { DARK, frame, pixels, quantity, WARM, WHITE } from "./frame.ts";
@@ -11,8 +10,16 @@ const CORRELATIONS = { name: "summary_correlations", columns: { variables: "text
 const NO_DENSITY = "no model has a scanned file with a resource";
 const DENSITY = "Findings per resource (log scale above 1)";
 
-function filesOf({ stored }: Results): GeneratedFile[] {
-  return generatedFiles(stored).filter(({ artifact }) => artifact.wording === "default");
+/** Those that were scanned and have a resource. */
+function withDensity(all: AlikeFiles[]): (AlikeFiles & { density: number })[] {
+  return all.flatMap((alike) => {
+    const { findings, resources } = alike;
+    return findings === null || resources === 0 ? [] : { ...alike, density: findings / resources };
+  });
+}
+
+function filesIn(counts: { files: number }[]): number {
+  return sum(counts.map(({ files }) => files));
 }
 
 /** A scale that is logarithmic for large values and still has a place for 0. */
@@ -28,15 +35,13 @@ function fromZero(field: string, values: number[], axis: object): object {
 }
 
 export function densityBySize(results: Results): Block {
-  const files = filesOf(results).filter(({ density }) => density !== null);
-  if (files.length === 0) return leftOut("density_by_size", NO_DENSITY);
-  const data = [...groupBy(files, ({ metrics, findings }) => `${metrics.resource_count} ${findings}`).values()].map(
-    (same) => ({
-      resources: same[0]!.metrics.resource_count,
-      density: same[0]!.density!,
-      files: same.length,
-    }),
-  );
+  const scanned = withDensity(results.publishedCounts.files);
+  if (scanned.length === 0) return leftOut("density_by_size", NO_DENSITY);
+  const points = groupBy(scanned, ({ resources, findings }) => `${resources} ${findings}`);
+  const data = [...points.values()].flatMap((same) => {
+    const [first] = same;
+    return first ? { resources: first.resources, density: first.density, files: filesIn(same) } : [];
+  });
   const largest = Math.max(2, ...data.map(({ resources }) => resources)) * 1.2;
   const most = Math.max(10, ...data.map(({ files }) => files));
   const encoding = {
@@ -69,21 +74,23 @@ export function densityBySize(results: Results): Block {
     rho === null
       ? ""
       : ` Spearman's correlation is ${results.quote("published/size_correlation", rho.toFixed(2).replace("-0.00", "0.00"))}.`;
-  const caption = `Findings per resource against size, in ${results.quote("published/files", count(files.length))} files of the models.${trend}`;
+  const caption = `Findings per resource against size, in ${results.quote("published/files", count(filesIn(scanned)))} files of the models.${trend}`;
   const mark = { type: "circle", color: DARK, opacity: 0.45 };
   return figure("density_by_size", caption, { data, spec: { width: 275, height: 200, mark, encoding } });
 }
 
 export function densityDistributions(results: Results): Block {
-  const files = filesOf(results);
-  if (files.every(({ density }) => density === null)) return leftOut("density_distributions", NO_DENSITY);
+  const { files, models } = results.publishedCounts;
+  if (withDensity(files).length === 0) return leftOut("density_distributions", NO_DENSITY);
   const sets = sortedBy(
     groupBy(files, ({ set }) => set),
     ([set]) => set,
   );
   const boxes = sets.flatMap(([set, own]) =>
-    results.stored.models.map((model) => {
-      const values = own.flatMap((file) => (file.model === model ? (file.density ?? []) : []));
+    models.map((model) => {
+      const values = withDensity(own.filter((alike) => alike.model === model)).flatMap((alike) =>
+        Array<number>(alike.files).fill(alike.density),
+      );
       const at = (share: number): number | null => (values.length > 0 ? (quantile(values, share) as number) : null);
       const quantiles = { p5: at(0.05), p25: at(0.25), median: at(0.5), p75: at(0.75), p95: at(0.95) };
       return {
@@ -129,39 +136,44 @@ export function densityDistributions(results: Results): Block {
   });
 }
 
-const METRICS = {
+const METRICS: Record<StructureMetric, string> = {
   resource_count: "Resources",
   resource_diversity: "Distinct resource types",
   ast_depth: "Depth of the syntax tree",
-} as const;
+};
+
+/** The share of the files up to each value, from 0. The counts must be in ascending order. */
+function cumulative(counts: MetricCount[]): Map<number, number> {
+  const total = filesIn(counts);
+  const shares = new Map([[0, 0]]);
+  let upToHere = 0;
+  for (const { value, files } of counts) {
+    upToHere += files;
+    shares.set(value, upToHere / total);
+  }
+  return shares;
+}
 
 export function structureEcdfs(results: Results): Block {
-  const files = filesOf(results);
+  const { files, structure } = results.publishedCounts;
   if (files.length === 0) return leftOut("structure_ecdfs", "no model has a file");
-  const people = humanFiles(results.stored).map(({ published }) => published!.human!);
-  const authors = [
-    ...[...groupBy(files, ({ model }) => model)].map(([author, own]) => ({
-      author,
-      side: "Each model",
-      all: own.map(({ metrics }) => metrics),
-    })),
-    ...(people.length > 0 ? [{ author: "(people)", side: "People", all: people }] : []),
-  ];
-  const names = Object.keys(METRICS) as (keyof typeof METRICS)[];
-  const data = names.flatMap((metric) =>
-    authors.flatMap(({ author, side, all }) => {
-      const sorted = all.map((one) => one[metric]).sort((a, b) => a - b);
-      const steps = new Map([
-        [0, 0],
-        ...sorted.map((value, index): [number, number] => [value, (index + 1) / sorted.length]),
-      ]);
+  const hasPeople = structure.some(({ model }) => model === null);
+  const models = distinct(files.map(({ model }) => model));
+  const authors = hasPeople ? [...models, null] : models;
+  const data = STRUCTURE_METRICS.flatMap((metric) =>
+    authors.flatMap((model) => {
+      const steps = cumulative(structure.filter((row) => row.metric === metric && row.model === model));
+      const author = model ?? "(people)";
+      const side = model === null ? "People" : "Each model";
       return [...steps].map(([value, share]) => ({ metric, author, side, value, share }));
     }),
   );
-  const sides = people.length > 0 ? ["Each model", "People"] : ["Each model"];
+  const sides = hasPeople ? ["Each model", "People"] : ["Each model"];
   const legend = { title: null, orient: "top", offset: 6, symbolType: "stroke" };
-  const vconcat = names.map((metric) => ({
-    ...{ width: 262, height: 90, transform: [{ filter: { field: "metric", equal: metric } }] },
+  const vconcat = STRUCTURE_METRICS.map((metric) => ({
+    width: 262,
+    height: 90,
+    transform: [{ filter: { field: "metric", equal: metric } }],
     mark: { type: "line", interpolate: "step-after" },
     encoding: {
       x:
@@ -178,7 +190,7 @@ export function structureEcdfs(results: Results): Block {
       strokeWidth: { field: "side", type: "ordinal", scale: { domain: sides, range: [0.8, 1.8] }, legend },
     },
   }));
-  const against = people.length > 0 ? ", and of GenIaC-SecBench's human corpus" : "";
+  const against = hasPeople ? ", and of GenIaC-SecBench's human corpus" : "";
   const caption = `Cumulative distributions of the structure of each model's files${against}. As published, a model's file that does not parse counts as 0, and the two sides have different counters.`;
   return figure("structure_ecdfs", caption, { data, spec: { vconcat, spacing: 10 } });
 }

@@ -5,7 +5,7 @@ import { sortedBy } from "../../base/collections.ts";
 import { readJson } from "../../base/json.ts";
 import { sum } from "../../stats/descriptive.ts";
 import { type Block, figure, leftOut } from "../blocks.ts";
-import { hasVerdicts, type Results, whyNoRatio } from "../results.ts";
+import { type Results, whyNoRatio } from "../results.ts";
 import { count, listed, pValue, ratio, scannerName, subjectName } from "../words.ts";
 import { type BarRow, bars } from "./bars.ts";
 import { forest } from "./forest.ts";
@@ -42,10 +42,15 @@ const SIDES: [string, string][] = [
   ["People", WARM],
 ];
 
+/** Where no row has a ratio, the first says why. */
+function firstNote([first]: { note: string }[]): string {
+  return first ? first.note : "its table has no rows";
+}
+
 export function strataFigure({ rows }: Results): Block {
   const strata = rows(STRATA);
   if (!strata.some((row) => row.model_mean !== null && row.human_mean !== null))
-    return leftOut("people_by_stratum", strata[0]!.note);
+    return leftOut("people_by_stratum", firstNote(strata));
   const lines = strata.flatMap((row) => {
     const size = row.resources === "1" ? "1 resource" : `${row.resources.replace(/(\d+)\+/, "Over $1")} resources`;
     const group = `${size}: ratio ${row.ratio === null ? "refused" : ratio(row.ratio)}`;
@@ -64,7 +69,7 @@ export function strataFigure({ rows }: Results): Block {
 
 export function ratioPerModel(results: Results): Block {
   const all = results.rows(RATIOS).filter(({ scheme }) => scheme === "none");
-  if (all.every((row) => row.ratio === null)) return leftOut("ratio_per_model", whyNoRatio(results) ?? all[0]!.note);
+  if (all.every((row) => row.ratio === null)) return leftOut("ratio_per_model", whyNoRatio(results) ?? firstNote(all));
   const rows = all.map(({ model, ratio: estimate, note }) => ({
     label: model === "(all)" ? "All models" : model,
     points: [{ series: "Published estimator", estimate, ci_lower: null, ci_upper: null, note }],
@@ -114,7 +119,8 @@ export function tokenShare({ rows }: Results): Block {
       "generation_usage.jsonl records no model whose median reply has reasoning tokens",
     );
   const lines = sortedBy(rows(TOKENS), ({ dataset }) => dataset).map((row): BarRow => {
-    const [part, whole] = [row.median_reasoning_tokens, row.median_completion_tokens];
+    const part = row.median_reasoning_tokens;
+    const whole = row.median_completion_tokens;
     const place = { group: `Set: ${row.dataset}`, label: row.model };
     if (part === null || !whole) return { ...place, parts: [], aside: "not recorded" };
     return { ...place, parts: [["Reasoning", part / whole]], aside: `${count(part)} / ${count(whole)}` };
@@ -128,18 +134,19 @@ export function tokenShare({ rows }: Results): Block {
   );
 }
 
-export function scannerAgreement({ rows, dataset }: Results): Block {
-  if (dataset.scanners.length < 2) return leftOut("scanner_agreement", "fewer than two scanners have run");
+export function scannerAgreement({ rows, contents }: Results): Block {
+  if (contents.scanners.length < 2) return leftOut("scanner_agreement", "fewer than two scanners have run");
   if (rows(AGREEMENT).length === 0) return leftOut("scanner_agreement", "no scanner reports an issue");
-  const lines = (["model", "human"] as const).flatMap((origin, side) => {
+  const lines = (["model", "human"] as const).flatMap((origin) => {
+    const side = origin === "model" ? "Models" : "People";
     const own = rows(AGREEMENT).filter((row) => row.origin === origin);
     const total = sum(own.map(({ issues }) => issues));
     return sortedBy(own, ({ scanners }) => -scanners.split("+").length).map(({ scanners, issues }): BarRow => {
       const names = scanners.split("+").map(scannerName);
       return {
-        group: SIDES[side]![0],
+        group: side,
         label: names.length > 1 ? listed(names) : `${names} alone`,
-        parts: [[SIDES[side]![0], issues / total]],
+        parts: [[side, issues / total]],
         aside: count(issues),
       };
     });
@@ -149,8 +156,8 @@ export function scannerAgreement({ rows, dataset }: Results): Block {
   return figure("scanner_agreement", caption, bars(lines, { title: "Share of issues", colours: SIDES, isShare: true }));
 }
 
-export function validity({ rows, dataset }: Results): Block {
-  if (!hasVerdicts({ dataset })) return leftOut("validity", "no validator has given a verdict on the models' code");
+export function validity({ rows, facts }: Results): Block {
+  if (!facts.hasVerdicts) return leftOut("validity", "no validator has given a verdict on the models' code");
   const lines = rows(FUNNEL)
     .filter(({ stage }) => stage === "valid")
     .map(

@@ -94,13 +94,18 @@ export function issueRatiosFigure(results: Results): Block {
 export function bridgeFigure(results: Results): Block {
   const steps = results.rows(BRIDGE);
   if (!steps.some(hasEstimate)) return leftOut("bridge", whyNoRatio(results) ?? "no step of it has a ratio");
+  const seriesOf = (subject: string): string => (subject === "answers" ? subjectName(subject) : "A model");
   const series = ["A model", subjectName("answers")];
-  const rows = [...groupBy(steps, ({ correction }) => correction).values()].map((all) => ({
-    group: `Against ${referenceName(all[0]!.reference)}`,
-    label: all[0]!.label,
-    points: all.map((row) => ({ ...row, of: row.subject, series: series[row.subject === "answers" ? 1 : 0]! })),
-    isStrip: true,
-  }));
+  const rows = [...groupBy(steps, ({ correction }) => correction).values()].flatMap((all) => {
+    const [first] = all;
+    if (!first) return [];
+    return {
+      group: `Against ${referenceName(first.reference)}`,
+      label: first.label,
+      points: all.map((row) => ({ ...row, of: row.subject, series: seriesOf(row.subject) })),
+      isStrip: true,
+    };
+  });
   const caption =
     "From the published ratio to ours. Each row keeps the corrections above it and adds one, so the size of a step depends on the order. Beside each row is the range of its points.";
   return figure("bridge", caption, forest(rows, { title: "Ratio to people (log scale)", series, maxLabel: 112 }));

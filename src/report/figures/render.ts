@@ -64,10 +64,10 @@ export async function svgOf(spec: string): Promise<string> {
 }
 
 function pdfOf(svg: string): Promise<Buffer> {
-  const [width, height] = [/ width="([\d.]+)"/, / height="([\d.]+)"/].map(
-    (size) => Number(size.exec(svg)![1]) * POINTS_PER_PIXEL,
-  ) as [number, number];
-  const [regular, bold] = [parsedFont(false), parsedFont(true)];
+  const width = Number(/ width="([\d.]+)"/.exec(svg)?.[1]) * POINTS_PER_PIXEL;
+  const height = Number(/ height="([\d.]+)"/.exec(svg)?.[1]) * POINTS_PER_PIXEL;
+  const regular = parsedFont(false);
+  const bold = parsedFont(true);
   // Not compressed, since compressed bytes differ between builds of zlib.
   const options = { size: [width, height], margin: 0, font: regular, compress: false };
   const document = new PDFDocument({ ...options, info: { CreationDate: new Date(0) } });

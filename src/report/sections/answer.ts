@@ -1,6 +1,6 @@
 // The first page: the answer, the leaderboard and its figure.
 import { distinct } from "../../base/collections.ts";
-import { type Block, type Column, lead, ratioCell, shareCell, table } from "../blocks.ts";
+import { type Block, type Column, lead, ratioEntry, shareEntry, table } from "../blocks.ts";
 import { headlineFigure, publishedHeadlineFigure } from "../figures/headline.ts";
 import { opening, type Standing } from "../leaderboard.ts";
 import { estimatesOf, hasEstimate, ofModels, type Results, range, whyNoRatio } from "../results.ts";
@@ -30,7 +30,7 @@ export function answer(results: Results): Block[] {
 function leaderboardTable({ board }: Results): Block[] {
   const { models, people, reference } = board;
   const lines: Line[] = [...models, ...(people && models.length > 0 ? [{ subject: "answers", pass: people }] : [])];
-  const flaws: Column<Line> = ["serious_flaws", "Serious flaws (people = 1)", (line) => ratioCell(line.flaws)];
+  const flaws: Column<Line> = ["serious_flaws", "Serious flaws (people = 1)", (line) => ratioEntry(line.flaws)];
   const rank: Column<Line> = [
     "rank",
     "Rank (possible)",
@@ -46,7 +46,7 @@ function leaderboardTable({ board }: Results): Block[] {
   return table("leaderboard", caption.filter(Boolean).join(" "), lines, ({ subject }) => subject, [
     ["subject", "Code of", ({ subject }) => subjectName(subject)],
     ...(reference ? [flaws] : []),
-    ["pass_rate", "Pass rate", ({ pass }) => shareCell(pass)],
+    ["pass_rate", "Pass rate", ({ pass }) => shareEntry(pass)],
     ...(isRanked ? [rank] : []),
   ]);
 }

@@ -1,9 +1,9 @@
 import { FUNNEL } from "../../analyze/tables.ts";
 import { distinct, groupBy, sortedBy } from "../../base/collections.ts";
 import { sum } from "../../stats/descriptive.ts";
-import { type Block, type Column, heading, shareCell, table } from "../blocks.ts";
+import { type Block, type Column, heading, shareEntry, table } from "../blocks.ts";
 import { funnelFigure } from "../figures/grids.ts";
-import { hasRequirements, inRankOrder, type Results } from "../results.ts";
+import { inRankOrder, type Results } from "../results.ts";
 import { count, scannerName, subjectName } from "../words.ts";
 
 export function attempts(results: Results): Block[] {
@@ -11,9 +11,9 @@ export function attempts(results: Results): Block[] {
   const stage = (name: string, title: string): Column<(typeof subjects)[number]> => [
     name,
     title,
-    ([, rows]) => shareCell(rows.find((row) => row.stage === name)),
+    ([, rows]) => shareEntry(rows.find((row) => row.stage === name)),
   ];
-  const joint = hasRequirements(results)
+  const joint = results.facts.hasRequirements
     ? "The joint rate asks for valid code that meets the scenario's requirements and has no serious flaw. It is the pass rate, except that what could not be checked stays unknown."
     : "The scenarios list no requirements, so whether the code does its task is unknown.";
   const caption = `Shares of all attempts, with 95% intervals. ${joint} A range runs from every unknown outcome failing to every one passing.`;
@@ -21,9 +21,9 @@ export function attempts(results: Results): Block[] {
     heading("Where attempts fail"),
     ...table("joint", caption, subjects, ([subject]) => subject, [
       ["subject", "Code of", ([subject]) => subjectName(subject)],
-      ["attempts", "Attempts", ([, rows]) => count(rows[0]!.attempts)],
+      ["attempts", "Attempts", ([, rows]) => count(Math.max(...rows.map(({ attempts }) => attempts)))],
       stage("valid", "Valid"),
-      ...(hasRequirements(results) ? [stage("joint", "Joint rate")] : []),
+      ...(results.facts.hasRequirements ? [stage("joint", "Joint rate")] : []),
       stage("valid_and_no_high", "Valid, no serious flaw"),
       stage("no_high", "Parses, no serious flaw"),
     ]),
@@ -49,7 +49,8 @@ function byStatus<Row extends { status: string }>(all: Row[], size: (row: Row) =
 export function statuses({ rows }: Results): Block[] {
   const modelsFirst = <Row extends { origin: string }>(all: Row[]): Row[] =>
     sortedBy(all, ({ origin }) => Number(origin === "human"));
-  const [artifacts, scans] = [modelsFirst(rows(ARTIFACTS)), modelsFirst(rows(SCANS))];
+  const artifacts = modelsFirst(rows(ARTIFACTS));
+  const scans = modelsFirst(rows(SCANS));
   const authors = [
     ...groupBy(artifacts, ({ origin, author }) => (origin === "model" || author === "answers" ? author : "_corpora")),
   ];
@@ -77,7 +78,8 @@ export function statuses({ rows }: Results): Block[] {
         [
           "scanner",
           "Scanner",
-          ([, [row]]) => `${scannerName(row!.scanner)} on ${row!.origin === "model" ? "the models'" : "people's"} code`,
+          ([, [row]]) =>
+            row ? `${scannerName(row.scanner)} on ${row.origin === "model" ? "the models'" : "people's"} code` : "",
         ],
         ...byStatus(scans, (row) => row.scans),
       ],

@@ -3,7 +3,7 @@ import { SERIOUS_FLAWS } from "../../analyze/measures.ts";
 import { PASS_RATE } from "../../analyze/passes.ts";
 import { ARMS, PAIRS, RANKING, REPEATS, type RowOf, WORDING_EFFECTS } from "../../analyze/tables.ts";
 import { distinct, groupBy } from "../../base/collections.ts";
-import { type Block, type Column, heading, ratioCell, table } from "../blocks.ts";
+import { type Block, type Column, heading, ratioEntry, table } from "../blocks.ts";
 import { armsFigure } from "../figures/ratios.ts";
 import { isClear, type Results } from "../results.ts";
 import { count, measureName, noteText, orUnknown, pValue, ratio, shownRank, span } from "../words.ts";
@@ -22,7 +22,7 @@ export function clearPairs({ rows, quote }: Results, measure: string): string | 
 
 export function issueRanking(results: Results): Block[] {
   const ranks = results.rows(RANKING).filter(isOfIssues);
-  if (results.dataset.models.length < 2) return ["There are no two models to rank."];
+  if (results.contents.models.length < 2) return ["There are no two models to rank."];
   if (ranks.every(({ rank }) => rank === null))
     return ["No two models have enough scored scenarios in common to be ordered. pairs.csv gives the reasons."];
   const measures = [...groupBy(ranks, ({ measure }) => measure)];
@@ -64,7 +64,7 @@ export function issueRanking(results: Results): Block[] {
 
 const PAIRED: Column<Omit<RowOf<typeof PAIRS>, "reference">>[] = [
   ["measure", "Measure", ({ measure }) => measureName(measure)],
-  ["ratio", "Ratio", ratioCell],
+  ["ratio", "Ratio", ratioEntry],
   ["p_holm", "p (Holm)", ({ p_holm }) => pValue(p_holm)],
   ["scenarios", "Scenarios", ({ scenarios }) => count(scenarios)],
 ];

@@ -62,7 +62,7 @@ function sensitivityFigure(results: Results): Block {
   const grid = results
     .rows(SENSITIVITY)
     .filter((row) => row.reference === reference && row.measure === SERIOUS_FLAWS.name)
-    .filter(({ subject }) => results.dataset.models.includes(subject));
+    .filter(({ subject }) => results.contents.models.includes(subject));
   if (reference === undefined || !grid.some(({ factor, conclusion }) => factor !== "main" && conclusion))
     return leftOut("serious_sensitivity", whyNoRatio(results) ?? "no variant of the analysis has an interval");
   const variants = groupBy(grid, ({ factor, level }) => capitalised(variantName(factor, level)));

@@ -4,7 +4,7 @@ import { CRITICAL_FLAWS, SERIOUS_FLAWS } from "../../analyze/measures.ts";
 import { type RowOf, SERIOUS_CATEGORIES, SERIOUS_CONTROLS } from "../../analyze/tables.ts";
 import { groupBy, sortedBy } from "../../base/collections.ts";
 import { sum } from "../../stats/descriptive.ts";
-import { type Block, type Cell, type Column, heading, leftOut, ratioCell, table } from "../blocks.ts";
+import { type Block, type Column, type Entry, heading, leftOut, ratioEntry, table } from "../blocks.ts";
 import { controlsFigure, excessesOf } from "../figures/controls.ts";
 import { verdictStrips } from "../figures/ratios.ts";
 import { isCompared } from "../leaderboard.ts";
@@ -49,9 +49,9 @@ export function totals(results: Results, reference: string): Block[] {
   const caption = `Flaws over those in ${referenceName(reference)}, with 95% intervals. ${basis}`;
   return table(`flaws_${reference}`, caption, rows, ({ serious }) => serious.subject, [
     ["subject", "Code of", ({ serious }) => subjectName(serious.subject)],
-    [SERIOUS_FLAWS.name, "Serious flaws", ({ serious }) => ratioCell(serious)],
+    [SERIOUS_FLAWS.name, "Serious flaws", ({ serious }) => ratioEntry(serious)],
     ["serious_counts", "Counts", ({ serious }) => sides(serious)],
-    [CRITICAL_FLAWS.name, "Critical flaws", ({ critical }) => ratioCell(critical)],
+    [CRITICAL_FLAWS.name, "Critical flaws", ({ critical }) => ratioEntry(critical)],
     ["critical_counts", "Counts", ({ critical }) => (critical ? sides(critical) : "n/a")],
     ["artifacts", "Attempts used", ({ serious }) => count(serious.n_subject)],
   ]);
@@ -70,16 +70,16 @@ function categories(results: Results, reference: string, models: Comparison[]): 
   if (!commonest) return [leftOut("serious_categories", "neither the models nor people have a serious flaw")];
   const [name, ofCommonest] = commonest;
   const share = (): string => results.quote("flaws/commonest_share", percent(flawsIn(ofCommonest) / flawsIn(rows)));
-  const cellOf = (row: Category | undefined): Cell => {
+  const entryOf = (row: Category | undefined): Entry => {
     if (!row) return "none on either side";
-    const cell = ratioCell({ ...row, caveats: [] });
+    const cell = ratioEntry({ ...row, caveats: [] });
     return { ...cell, text: `${cell.text}, ${sides(row)}` };
   };
   const columns = commonestFirst.map(
     ([category, own]): Column<Comparison> => [
       category,
       capitalised(category),
-      ({ subject }) => cellOf(own.find((row) => row.subject === subject)),
+      ({ subject }) => entryOf(own.find((row) => row.subject === subject)),
     ],
   );
   const strips = [

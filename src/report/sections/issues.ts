@@ -4,7 +4,7 @@ import { conclusionOf } from "../../analyze/estimate.ts";
 import { ISSUES_PER_TASK, type Measure, OBSERVED_EXPECTED, SIZE_MATCHED } from "../../analyze/measures.ts";
 import { CONTROL_EXCESS, RATE_RATIOS } from "../../analyze/tables.ts";
 import { sum } from "../../stats/descriptive.ts";
-import { type Block, type Column, heading, ratioCell, subheading, table } from "../blocks.ts";
+import { type Block, type Column, heading, ratioEntry, subheading, table } from "../blocks.ts";
 import { controlsFigure, excessesOf } from "../figures/controls.ts";
 import { sensitivityGrid } from "../figures/grids.ts";
 import { issueRatiosFigure, rateRatioFigure } from "../figures/ratios.ts";
@@ -20,12 +20,12 @@ const MAIN = [OBSERVED_EXPECTED, ISSUES_PER_TASK];
 const MOST_CONTROLS = 3;
 
 export function issues(results: Results): Block[] {
-  const { references, dataset } = results;
+  const { references, contents } = results;
   const terms = [
     "An issue is one control that one resource breaks, counted once however many scanners report it.",
     "These measures weigh all issues alike, so they say how tidy code is and not how dangerous.",
     "Housekeeping issues, such as missing tags and descriptions, are no weakness;",
-    dataset.housekeeping ? "they count here unless a result says otherwise." : "this study leaves them out.",
+    contents.housekeeping ? "they count here unless a result says otherwise." : "this study leaves them out.",
   ];
   const points = [
     ...references.flatMap((reference) => MAIN.flatMap((measure) => finding(results, reference, measure))),
@@ -101,7 +101,7 @@ function tally(results: Results, key: string, rows: Comparison[]): string {
 }
 
 function coverage(results: Results): string[] {
-  const { quote, dataset } = results;
+  const { quote, contents } = results;
   const [reference] = results.references;
   const rows = ofModels(results.pooled(reference, OBSERVED_EXPECTED.name)).filter(({ estimate }) => estimate !== null);
   if (rows.length === 0) return [];
@@ -111,7 +111,7 @@ function coverage(results: Results): string[] {
   const housekeeping = sum(
     results
       .rows(CONTROL_EXCESS)
-      .filter((row) => row.reference === reference && dataset.models.includes(row.subject) && row.severity === "info")
+      .filter((row) => row.reference === reference && contents.models.includes(row.subject) && row.severity === "info")
       .map(({ observed }) => observed),
   );
   const sentences = [
@@ -144,7 +144,7 @@ function ratiosTable(results: Results, reference: string, counting: Counting): B
   const ratios = sources.flatMap(({ key, measure }): Column<Comparison>[] => {
     const own = results.pooled(reference, measure.name);
     if (own.length === 0) return [];
-    return [[key, measureName(key), (row) => ratioCell(own.find(({ subject }) => subject === row.subject))]];
+    return [[key, measureName(key), (row) => ratioEntry(own.find(({ subject }) => subject === row.subject))]];
   });
   const bySize = hasSize ? " Same size compares issues per resource among files of one size, format and cloud." : "";
   const caption = `${title} over those in ${referenceName(reference)}, with 95% intervals.${bySize} The last three columns belong to the first ratio.`;

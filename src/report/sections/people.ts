@@ -1,14 +1,14 @@
 import type { Measure } from "../../analyze/measures.ts";
 import { PLACEBO, type RowOf } from "../../analyze/tables.ts";
 import { distinct } from "../../base/collections.ts";
-import { type Block, type Cell, pointCell, ratioCell, table } from "../blocks.ts";
+import { type Block, type Entry, pointEntry, ratioEntry, table } from "../blocks.ts";
 import type { Results } from "../results.ts";
 import { measureName, percent, ratio, span, subjectName } from "../words.ts";
 
 type Placebo = RowOf<typeof PLACEBO>;
 
-function halvesCell(row: Placebo | undefined): Cell {
-  if (!row || row.estimate === null || row.split_lower === null || row.split_upper === null) return ratioCell(row);
+function halvesEntry(row: Placebo | undefined): Entry {
+  if (!row || row.estimate === null || row.split_lower === null || row.split_upper === null) return ratioEntry(row);
   return `${ratio(row.estimate)} (${span(ratio(row.split_lower), ratio(row.split_upper))})`;
 }
 
@@ -19,7 +19,7 @@ export function peopleAgainstPeople({ rows, sources }: Results, name: string, me
     return ["The study has too little scanned human code to compare people with people."];
   const find = (source: string, design: string, method: string): Placebo | undefined =>
     placebos.find((row) => row.source === source && row.design === design && row.method === method);
-  const sourceCell = (source: string): Cell => {
+  const sourceEntry = (source: string): Entry => {
     const screened = sources.find((one) => one.name === source)?.screened;
     return { text: subjectName(source), note: screened && `screened, since ${screened}` };
   };
@@ -31,11 +31,11 @@ export function peopleAgainstPeople({ rows, sources }: Results, name: string, me
   return [
     "No model is involved here. A sound estimator gives about 1 between halves of one source. Between sources, it shows how much the choice of people matters.",
     ...table(name, caption, distinct(placebos.map(({ source }) => source)), (source) => source, [
-      ["source", "Source", sourceCell],
-      ["ours", "Against others: ours", (source) => ratioCell(find(source, "others", "corrected"))],
-      ["published", "Published", (source) => pointCell(find(source, "others", "published"))],
-      ["halves_ours", "Halves: ours", (source) => halvesCell(find(source, "halves", "corrected"))],
-      ["halves_published", "Published", (source) => halvesCell(find(source, "halves", "published"))],
+      ["source", "Source", sourceEntry],
+      ["ours", "Against others: ours", (source) => ratioEntry(find(source, "others", "corrected"))],
+      ["published", "Published", (source) => pointEntry(find(source, "others", "published"))],
+      ["halves_ours", "Halves: ours", (source) => halvesEntry(find(source, "halves", "corrected"))],
+      ["halves_published", "Published", (source) => halvesEntry(find(source, "halves", "published"))],
       ["false_alarms", "False alarms", falseAlarms],
     ]),
   ];

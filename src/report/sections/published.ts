@@ -1,6 +1,6 @@
 import type { Comparison } from "../../analyze/comparisons.ts";
 import { OBSERVED_EXPECTED } from "../../analyze/measures.ts";
-import { type Block, type Cell, type Column, heading, pointCell, ratioCell, subheading, table } from "../blocks.ts";
+import { type Block, type Column, type Entry, heading, pointEntry, ratioEntry, subheading, table } from "../blocks.ts";
 import { categories, severity } from "../figures/published-classes.ts";
 import { densityBySize, densityDistributions, structureEcdfs } from "../figures/published-distributions.ts";
 import {
@@ -31,8 +31,8 @@ function publishedOnPeople(results: Results): string[] {
 
 export function publishedEstimator(results: Results): Block[] {
   const { publishedReference, references, pooled } = results;
-  const ours = (reference: string | undefined, subject: string): Cell =>
-    ratioCell(pooled(reference, OBSERVED_EXPECTED.name).find((row) => row.subject === subject));
+  const ours = (reference: string | undefined, subject: string): Entry =>
+    ratioEntry(pooled(reference, OBSERVED_EXPECTED.name).find((row) => row.subject === subject));
   const caption = `The published estimator (it has no interval) and our ratio on the same resource types, both against ${referenceName(publishedReference ?? "")}${references[0] === publishedReference ? "" : `; and ours again, against ${referenceName(references[0] ?? "")}`}.`;
   const leading: Column<Comparison> = ["headline", "Ours again", ({ subject }) => ours(references[0], subject)];
   return [
@@ -40,7 +40,7 @@ export function publishedEstimator(results: Results): Block[] {
     ...publishedOnPeople(results),
     ...table("published", caption, pooled(publishedReference, "published"), ({ subject }) => subject, [
       ["subject", "Code of", ({ subject }) => subjectName(subject)],
-      ["published", "Published", pointCell],
+      ["published", "Published", pointEntry],
       ["ours", "Ours", ({ subject }) => ours(publishedReference, subject)],
       ...(references[0] === publishedReference ? [] : [leading]),
     ]),

@@ -3,19 +3,19 @@ import { sum } from "../../stats/descriptive.ts";
 import { ATTEMPTS } from "../../tasks/attempts.ts";
 import { type Estimate, type Measures, type Score, scoreAttempts } from "../../tasks/score.ts";
 import { tallyText } from "../../tasks/text.ts";
-import { type Block, type Cell, type Column, figure, heading, table } from "../blocks.ts";
+import { type Block, type Column, type Entry, figure, heading, table } from "../blocks.ts";
 import { taskSuccess } from "../figures/task-success.ts";
 import type { Results } from "../results.ts";
 
 const keyOf = ({ suite, subject }: Score): string => `${suite}/${subject}`;
 
-function cellOf(value: Estimate): Cell {
-  if (value.estimate === null) return "unknown";
-  const [estimate, lower, upper] = [value.estimate, value.ci_lower, value.ci_upper].map((one) => one!.toFixed(1));
-  return { text: `${estimate} [${lower}, ${upper}]`, parts: { estimate: estimate!, lower: lower!, upper: upper! } };
+function entryOf({ estimate, ci_lower, ci_upper }: Estimate): Entry {
+  if (estimate === null || ci_lower === null || ci_upper === null) return "unknown";
+  const parts = { estimate: estimate.toFixed(1), lower: ci_lower.toFixed(1), upper: ci_upper.toFixed(1) };
+  return { text: `${parts.estimate} [${parts.lower}, ${parts.upper}]`, parts };
 }
 
-const measure = (key: keyof Measures, title: string): Column<Measures> => [key, title, (row) => cellOf(row[key])];
+const measure = (key: keyof Measures, title: string): Column<Measures> => [key, title, (row) => entryOf(row[key])];
 
 export function repositoryTasks({ study }: Pick<Results, "study">): Block[] {
   const scores = scoreAttempts(ATTEMPTS.read(study.root));
@@ -77,7 +77,7 @@ export function repositoryTasks({ study }: Pick<Results, "study">): Block[] {
       counted("only_dynamic_fails", "Only dynamic fails"),
       counted("only_static_fails", "Only static fails"),
       counted("no_static_verdict", "No static verdict"),
-      ["disagreement", "Disagree, %", ({ verdicts }) => cellOf(verdicts.disagreement)],
+      ["disagreement", "Disagree, %", ({ verdicts }) => entryOf(verdicts.disagreement)],
     ]),
   ];
 }

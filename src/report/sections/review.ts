@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { readJson } from "../../base/json.ts";
-import { type Block, type Cell, heading, table } from "../blocks.ts";
+import { type Block, type Entry, heading, table } from "../blocks.ts";
 import type { Results } from "../results.ts";
 import { capitalised, count, orUnknown, percent, plural, span } from "../words.ts";
 
@@ -44,7 +44,7 @@ function withInterval(
   estimate: number | null | undefined,
   limits: z.infer<typeof interval> | undefined,
   format = fixed,
-): Cell {
+): Entry {
   const note = limits?.note ?? undefined;
   if (typeof estimate !== "number") return { text: "undefined", note };
   if (typeof limits?.ci_lower !== "number" || typeof limits.ci_upper !== "number")
@@ -72,25 +72,22 @@ function scenarioRatings(results: Results): Block[] {
     fleiss_kappa_ci,
     human_vs_judge = {},
   } = readJson(file, agreement);
-  const [raters, scenarios] = [
-    results.quote("review/raters", n_raters),
-    results.quote("review/scenarios", n_scenarios_common),
-  ];
+  const raters = results.quote("review/raters", n_raters);
+  const scenarios = results.quote("review/scenarios", n_scenarios_common);
   const caption = `Agreement of ${plural(raters, "rater")} on ${plural(scenarios, "scenario")}, and of their consensus with the judge, with 95% intervals. They rated the scenarios' text, not code.`;
-  const judged = (name: string) => human_vs_judge[name];
+  const sameAsJudge = (name: string): Entry => {
+    const judged = human_vs_judge[name];
+    return judged ? orUnknown(judged.exact_agreement, percent) : "n/a";
+  };
+  const kappaWithJudge = (name: string): Entry => {
+    const judged = human_vs_judge[name];
+    return judged ? withInterval(judged.kappa, judged.kappa_ci) : "n/a";
+  };
   return table("agreement", caption, Object.keys(fleiss_kappa), (name) => name, [
     ["criterion", "Criterion", (name) => capitalised(name.replaceAll("_", " "))],
     ["fleiss", "Fleiss' kappa", (name) => withInterval(fleiss_kappa[name], fleiss_kappa_ci?.[name])],
-    [
-      "exact",
-      "Same as the judge",
-      (name) => (judged(name) ? orUnknown(judged(name)!.exact_agreement, percent) : "n/a"),
-    ],
-    [
-      "judge",
-      "Kappa with the judge",
-      (name) => (judged(name) ? withInterval(judged(name)!.kappa, judged(name)!.kappa_ci) : "n/a"),
-    ],
+    ["exact", "Same as the judge", sameAsJudge],
+    ["judge", "Kappa with the judge", kappaWithJudge],
   ]);
 }
 

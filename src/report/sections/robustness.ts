@@ -2,7 +2,7 @@
 import type { Measure } from "../../analyze/measures.ts";
 import { CONCLUSIONS, type RATE_RATIOS, type RowOf, SENSITIVITY } from "../../analyze/tables.ts";
 import { distinct, groupBy, sortedBy } from "../../base/collections.ts";
-import { type Block, type Cell, ratioCell, table } from "../blocks.ts";
+import { type Block, type Entry, ratioEntry, table } from "../blocks.ts";
 import { estimatesOf, type Results, range } from "../results.ts";
 import {
   conclusionName,
@@ -32,11 +32,11 @@ function dissenting(results: Results, verdict: Verdict): Variant[] {
 
 /** Whether the verdicts hold in the sensitivity grid and, for each other verdict, the choice that gives it most often. */
 export function sturdiness(results: Results, reference: string, measure: Measure): string | undefined {
-  const { quote, dataset } = results;
+  const { quote, contents } = results;
   const tried = results
     .rows(CONCLUSIONS)
     .filter((row) => row.reference === reference && row.measure === measure.name && row.survives !== null)
-    .filter(({ subject }) => dataset.models.includes(subject));
+    .filter(({ subject }) => contents.models.includes(subject));
   if (tried.length === 0) return undefined;
   const changed = tried.flatMap((verdict) => dissenting(results, verdict));
   if (changed.length === 0) return "No other choice of analysis that could be tested changes the verdict.";
@@ -63,7 +63,7 @@ export function conclusionsTable(results: Results, name: string, reference: stri
     results.rows(CONCLUSIONS).filter((row) => row.reference === reference && row.measure === measure.name),
   );
   if (!rows.some(({ conclusion }) => conclusion)) return [];
-  const survival = (row: Verdict): Cell => {
+  const survival = (row: Verdict): Entry => {
     if (row.survives === null) return "untested";
     if (row.survives) return "yes";
     const choices = dissenting(results, row).map(({ factor, level }) => variantName(factor, level));
@@ -102,7 +102,7 @@ export function rateRatiosTable(name: string, caption: string, rows: RowOf<typeo
     [
       ["subject", "Model", ({ subject }) => subject],
       ["reference", "Against", ({ reference }) => (reference === "answers" ? "Human answers" : "The other models")],
-      ["ratio", "Rate ratio", (row) => ({ ...ratioCell({ ...row, caveats: [] }), note: row.note })],
+      ["ratio", "Rate ratio", (row) => ({ ...ratioEntry({ ...row, caveats: [] }), note: row.note })],
       ["p_holm", "p (Holm)", ({ p_holm }) => pValue(p_holm)],
       [
         "left_out",

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { z } from "zod";
-import type { Dataset } from "../../analyze/dataset.ts";
-import { distinct, groupBy } from "../../base/collections.ts";
+import { distinct } from "../../base/collections.ts";
 import { PACKAGE_ROOT } from "../../base/files.ts";
 import { readVersioned } from "../../base/store.ts";
+import type { Contents } from "../../database/selection.ts";
 import { SCANNER_NAMES, type ScannerName } from "../../scan/scanner.ts";
-import { type Block, type Cell, heading, table } from "../blocks.ts";
+import { type Block, type Entry, heading, table } from "../blocks.ts";
 import { capitalised, listed, percent, scannerName } from "../words.ts";
 
 export const ACCURACY_FILE: string = join(PACKAGE_ROOT, "assets", "scanner-accuracy.json");
@@ -47,22 +47,21 @@ export function blindSpots(
   scanners: readonly ScannerName[],
 ): Record<"all" | "some", string[]> {
   const missed = flaws.filter(({ missed_by }) => scanners.every((name) => missed_by.includes(name)));
-  const byControl = groupBy(flaws, ({ control }) => control);
   const controls = distinct(missed.map(({ control }) => control)).sort();
-  const all = controls.filter((id) => byControl.get(id)!.every((flaw) => missed.includes(flaw)));
+  const all = controls.filter((id) => flaws.every((flaw) => flaw.control !== id || missed.includes(flaw)));
   return { all, some: controls.filter((id) => !all.includes(id)) };
 }
 
-function rateCell({ hits, n, low, high }: z.infer<typeof rate>): Cell {
+function rateEntry({ hits, n, low, high }: z.infer<typeof rate>): Entry {
   const parts = { estimate: percent(hits / n), lower: percent(low), upper: percent(high) };
   return { text: `${parts.estimate} [${parts.lower}, ${parts.upper}], ${hits} of ${n}`, parts };
 }
 
-export function scannerAccuracy({ dataset }: { dataset: Pick<Dataset, "scanners" | "rules"> }): Block[] {
-  if (dataset.scanners.length === 0) return [];
+export function scannerAccuracy({ contents }: { contents: Pick<Contents, "scanners" | "rules"> }): Block[] {
+  if (contents.scanners.length === 0) return [];
   const { truth, rules, detectors, flaws } = readAccuracy();
-  const measured = dataset.scanners.filter((name) => dataset.rules[name] === rules[name]);
-  const others = dataset.scanners.filter((name) => !measured.includes(name));
+  const measured = contents.scanners.filter((name) => contents.rules[name] === rules[name]);
+  const others = contents.scanners.filter((name) => !measured.includes(name));
   const names = (some: ScannerName[]): string => listed(some.map((name) => scannerName(name)));
   const title = heading("How accurate are the scanners?");
   const unknown =
@@ -86,10 +85,14 @@ export function scannerAccuracy({ dataset }: { dataset: Pick<Dataset, "scanners"
       ({ name }) => name,
       [
         ["detector", "Detector", ({ name }) => capitalised(scannerName(name))],
-        ["recall", "Recall", ({ recall }) => rateCell(recall)],
-        ["false_positive", "False positives", ({ false_positive }) => rateCell(false_positive)],
-        ["warning", "Context-dependent and housekeeping cases flagged", ({ warning }) => rateCell(warning)],
-        ["false_positive_any", "Safe cases with any finding", ({ false_positive_any }) => rateCell(false_positive_any)],
+        ["recall", "Recall", ({ recall }) => rateEntry(recall)],
+        ["false_positive", "False positives", ({ false_positive }) => rateEntry(false_positive)],
+        ["warning", "Context-dependent and housekeeping cases flagged", ({ warning }) => rateEntry(warning)],
+        [
+          "false_positive_any",
+          "Safe cases with any finding",
+          ({ false_positive_any }) => rateEntry(false_positive_any),
+        ],
       ],
     ),
     ...(all.length > 0 ? [`${nobody} the control on any vulnerable twin of: ${listed(all)}.`] : []),

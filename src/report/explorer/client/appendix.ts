@@ -1,5 +1,6 @@
 // The older measures, which count issues of every severity alike.
-import { ISSUES_PER_TASK, MEASURES, type Measure, MIN_REFERENCE, OBSERVED_EXPECTED } from "./analysis.ts";
+import type { PageMeasure } from "../payload.ts";
+import { MIN_REFERENCE } from "./analysis.ts";
 import { type Child, h, on, table } from "./dom.ts";
 import { issueList } from "./issues.ts";
 import { type Context, link } from "./place.ts";
@@ -35,15 +36,15 @@ function olderRatios(context: Context, subjects: string[]): Child {
   const { data, place, numbers, againstAnswers } = context;
   const { scope } = numbers.view;
   const scopes = scope === "all" && data.housekeeping === "counted" ? (["all", "security"] as const) : [scope];
-  const kinds = [{ title: "Same resource types", estimator: OBSERVED_EXPECTED.estimator }];
-  if (againstAnswers) kinds.push({ title: "Per task", estimator: ISSUES_PER_TASK.estimator });
+  const matchings: { title: string; matchedOn: PageMeasure["matchedOn"] }[] = [
+    { title: "Same resource types", matchedOn: "type" },
+  ];
+  if (againstAnswers) matchings.push({ title: "Per task", matchedOn: "task" });
   const columns = scopes.flatMap((scope) =>
-    kinds.map(({ title, estimator }) => {
-      // The tables have no row for a scope that only this page offers.
-      const named = MEASURES.find((one) => one.estimator === estimator && one.scope === scope);
-      const measure: Measure = named ?? { name: "", estimator, scope };
-      return { heading: `${title}: ${scopeLabel(data, scope).toLowerCase()}`, measure };
-    }),
+    matchings.map(({ title, matchedOn }) => ({
+      heading: `${title}: ${scopeLabel(data, scope).toLowerCase()}`,
+      measure: { matchedOn, scope },
+    })),
   );
   const results = subjects.map((subject) => ({
     subject,

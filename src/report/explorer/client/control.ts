@@ -15,7 +15,7 @@ function figure(title: string, value: string, text: string): HTMLElement {
 
 /** A serious control has the figures of its row among the model's serious flaws. */
 function flawCards({ numbers, place }: Context): Child {
-  const row = numbers.flawParts(place.model).controls.find(({ control }) => control === place.control);
+  const row = numbers.flawParts(place.model)?.controls.find(({ control }) => control === place.control);
   if (!row) return undefined;
   return [
     figure("Its flaws", amount(row.observed), "An answer counts once for each kind of component that has the flaw."),
@@ -26,7 +26,7 @@ function flawCards({ numbers, place }: Context): Child {
 
 function issueCards(context: Context): Child {
   const { numbers, place } = context;
-  const row = numbers.controls(place.model).find(({ control }) => control.id === place.control);
+  const row = numbers.controls(place.model)?.find(({ control }) => control.id === place.control);
   if (!row || !isCompared(context)) return undefined;
   const whose = `Issues of ${subjectName(place.model)}, on resource types that can be compared.`;
   const basis = `On the same resources, from ${referenceName(place.reference)}. It has no interval.`;
@@ -36,13 +36,14 @@ function issueCards(context: Context): Child {
       figure("Observed", count(row.observed), whose),
       figure("Expected", count(row.expected, 1), basis),
     ],
-    row.unmatched > 0 && figure("Not compared", count(row.unmatched), rare),
+    row.unmatched !== null && row.unmatched > 0 && figure("Not compared", count(row.unmatched), rare),
   ];
 }
 
 export function controlView(context: Context): Child {
   const { data, place } = context;
-  const control = data.controls.find(({ id }) => id === place.control)!;
+  const control = data.controls.find(({ id }) => id === place.control);
+  if (!control) throw new Error(`there is no control ${place.control}`);
   const rules = Object.entries(control.rules).map(([name, ids]) => `${properName(name)} ${ids.join(", ")}`);
   return [
     h("h1", null, `Control: ${control.title}`),

@@ -3,8 +3,8 @@ type Attributes = Record<string, string | boolean | undefined>;
 
 /** The only way in which anything enters the page. A string always becomes text, never markup. */
 export function h(tag: `${string}`, attributes: Attributes | null, ...children: Child[]): HTMLElement {
-  const [name, ...classes] = tag.split(".");
-  const element = document.createElement(name!);
+  const [name = tag, ...classes] = tag.split(".");
+  const element = document.createElement(name);
   element.classList.add(...classes);
   for (const [key, value] of Object.entries(attributes ?? {})) {
     // The content security policy allows no style attribute, but it allows properties.

@@ -1,11 +1,10 @@
 // A model's serious flaws, taken apart.
 import { sortedBy } from "../../../base/collections.ts";
 import { capitalised } from "../../words.ts";
-import { CRITICAL_FLAWS, SERIOUS_FLAWS } from "./analysis.ts";
 import { type Child, h, table } from "./dom.ts";
-import type { FlawParts, Ratio } from "./numbers.ts";
+import { CRITICAL_FLAWS, type FlawParts, type Ratio, SERIOUS_FLAWS } from "./numbers.ts";
 import { type Context, link } from "./place.ts";
-import { ratioOf, ratioText } from "./ratios.ts";
+import { notStoredNotice, ratioOf, ratioText } from "./ratios.ts";
 import { severityTag } from "./states.ts";
 import { amount } from "./words.ts";
 
@@ -41,8 +40,11 @@ export function flawList(context: Context): Child {
   const critical = ratioOf(context, CRITICAL_FLAWS, place.model);
   if (!total || !critical || total.observed === null)
     return h("p.notice", null, "This view has no ratio to take apart. The scenarios show each attempt's flaws.");
-  const { categories, controls } = numbers.flawParts(place.model);
-  if (controls.length === 0) return h("p.notice", null, "Neither side has a serious flaw in what was compared.");
+  const parts = numbers.flawParts(place.model);
+  if ((total.observed === 0 && total.expected === 0) || parts?.controls.length === 0)
+    return h("p.notice", null, "Neither side has a serious flaw in what was compared.");
+  if (!parts) return notStoredNotice();
+  const { categories, controls } = parts;
   const categoryCells = cellsAmong([...categories, critical]);
   const controlCells = cellsAmong(controls);
   const categoryRows = sortedBy(categories, ({ observed }) => -Number(observed)).map((row) => [

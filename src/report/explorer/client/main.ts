@@ -1,23 +1,28 @@
 import type { Payload } from "../payload.ts";
 import { controlView } from "./control.ts";
 import { type Child, h, unzipped } from "./dom.ts";
-import { checkedPlace, masthead, trail } from "./frame.ts";
+import { checkedPlace, masthead, sampleNotice, trail } from "./frame.ts";
 import { modelView } from "./model.ts";
 import { type Data, dataOf, type Numbers, numbersOf } from "./numbers.ts";
 import { overview } from "./overview.ts";
 import { type Context, filtersOf, type Place, placeOf } from "./place.ts";
 import { sideBySide } from "./side-by-side.ts";
 
-const app = document.getElementById("app")!;
+function required<T>(part: T | null | undefined, name: string): T {
+  if (!part) throw new Error(`it has no ${name}`);
+  return part;
+}
 
-/** The numbers of the latest few choices of filters. Each holds an observation of every artifact. */
+const app = required(document.getElementById("app"), "body");
+
+/** The numbers of the latest few choices of filters. Each holds the tallies of every artifact. */
 const recent = new Map<string, Numbers>();
 
 function numbersAt(data: Data, place: Place): Numbers {
   const key = JSON.stringify(filtersOf(place));
-  if (!recent.has(key)) recent.set(key, numbersOf(data, filtersOf(place)));
-  const numbers = recent.get(key)!;
-  if (recent.size > 8) recent.delete(recent.keys().next().value!);
+  const numbers = recent.get(key) ?? numbersOf(data, filtersOf(place));
+  recent.set(key, numbers);
+  for (const earlier of [...recent.keys()].slice(0, -8)) recent.delete(earlier);
   return numbers;
 }
 
@@ -43,14 +48,22 @@ async function draw(data: Data): Promise<void> {
   const { place, unknown } = checkedPlace(data, placeOf(hash));
   const view = await viewOf(contextAt(data, place));
   if (location.hash !== hash) return;
-  const [focused, left] = [document.activeElement?.id, history.state as Departure | null];
+  const focused = document.activeElement?.id;
+  const left: Departure | null = history.state;
   const warning = `This report has no ${unknown.join(" and no ")}, so that part of the link is ignored.`;
   app.replaceChildren(
     masthead(data, place),
-    h("main", null, trail(data, place), unknown.length > 0 && h("p.notice.warning", null, warning), view),
+    h(
+      "main",
+      null,
+      trail(data, place),
+      sampleNotice(data),
+      unknown.length > 0 && h("p.notice.warning", null, warning),
+      view,
+    ),
   );
   app.dataset.hash = hash;
-  const heading = app.querySelector("h1")!;
+  const heading = required(app.querySelector("h1"), "heading");
   heading.tabIndex = -1;
   document.title = `${heading.textContent} · iac-secbench`;
   const kept = focused === "list" ? null : document.getElementById(focused ?? "");
@@ -86,10 +99,12 @@ function fail(error: unknown): void {
 }
 
 async function start(): Promise<void> {
-  const data = dataOf((await unzipped<Payload>("payload"))!);
+  const data = dataOf(required(await unzipped<Payload>("payload"), "data"));
   history.scrollRestoration = "manual";
   app.addEventListener("click", ({ target }) => {
-    const link = [...app.querySelectorAll("a")].indexOf((target as Element).closest("a")!);
+    const link = [...app.querySelectorAll("a")].findIndex(
+      (anchor) => target instanceof Node && anchor.contains(target),
+    );
     if (link >= 0) history.replaceState({ link, scroll: scrollY } satisfies Departure, "");
   });
   addEventListener("hashchange", () => draw(data).catch(fail));

@@ -11,7 +11,7 @@ import { countBadge, stateCounts } from "./states.ts";
 import { amount, plural, subjectName } from "./words.ts";
 
 export function modelView(context: Context): Child {
-  const { place } = context;
+  const { data, place } = context;
   const tab = (name: string, text: string): HTMLElement => {
     const element = link(place, { tab: name }, text);
     element.id = `tab-${name || "flaws"}`;
@@ -22,7 +22,13 @@ export function modelView(context: Context): Child {
   return [
     h("h1", null, subjectName(place.model)),
     staleNotice([headline]),
-    h("div.cards.summary", null, headline && flawCard(context, headline), passCard(context), attemptCard(context)),
+    h(
+      "div.cards.summary",
+      null,
+      headline && flawCard(context, headline),
+      passCard(context),
+      !data.sample && attemptCard(context),
+    ),
     !!headline?.estimate && bandNote(context, bandOf(context)),
     h("nav.tabs", { "aria-label": "Details" }, tab("", "Serious flaws"), tab("scenarios", "Scenarios")),
     place.tab === "scenarios" ? scenarioList(context) : [flawList(context), appendix(context, [place.model])],

@@ -1,21 +1,29 @@
 import { groupBy } from "../../../base/collections.ts";
 import type { Control } from "../../../catalogue/catalogue.ts";
-import { type PageArtifact, type Payload, unpack } from "../payload.ts";
+import { sum } from "../../../stats/descriptive.ts";
+import { type PageArtifact, type PageMeasure, type Payload, type Sample, unpack } from "../payload.ts";
 import {
+  byTask,
+  byType,
   compareFlaws,
   type Estimate,
   excessByControl,
-  type Measure,
-  type Observation,
-  observe,
+  flawCount,
   refused,
   type Scope,
-  SERIOUS_FLAWS,
   seriousCategories,
   seriousControls,
+  standardised,
   undefinedFor,
-  type View,
 } from "./analysis.ts";
+import { remembered } from "./remembered.ts";
+import { type Examined, type PageView, talliesOf } from "./tallies.ts";
+
+export const SERIOUS_FLAWS: PageMeasure = { matchedOn: "kind", scope: "serious" };
+export const CRITICAL_FLAWS: PageMeasure = { matchedOn: "kind", scope: "critical" };
+
+/** Why a view lacks a number, where the page has only a sample. */
+export const NOT_STORED = "the tables do not hold this view, and the study is too large to recompute it here";
 
 /** The human answers as a subject. No model can have this label. */
 export const ANSWERS = "(answers)";
@@ -41,7 +49,7 @@ export interface Filters {
 
 export interface Ratio extends Omit<Estimate, "log_se" | "p_value"> {
   /** `stored` is a row of comparisons.csv; `stale` should have been one, but that file says something else. */
-  source: "stored" | "recomputed" | "stale";
+  source: "stored" | "recomputed" | "stale" | "absent";
 }
 
 /** A subject's serious flaws, taken apart. */
@@ -54,39 +62,41 @@ export interface ControlCount {
   control: Control;
   observed: number;
   expected: number;
-  /** On resource types that the reference has too few of. */
-  unmatched: number;
+  /** On resource types that the reference has too few of. Null if the page has only a sample. */
+  unmatched: number | null;
 }
 
 export interface Data extends Omit<Payload, "artifacts"> {
   artifacts: PageArtifact[];
+  byIndex: Map<number, PageArtifact>;
   byScenario: Map<string | null, PageArtifact[]>;
 }
 
 export function dataOf(payload: Payload): Data {
   const artifacts = unpack(payload);
-  return { ...payload, artifacts, byScenario: groupBy(artifacts, ({ scenario_id }) => scenario_id) };
+  return {
+    ...payload,
+    artifacts,
+    byIndex: new Map(artifacts.map((artifact) => [artifact.index, artifact])),
+    byScenario: groupBy(artifacts, ({ scenario_id }) => scenario_id),
+  };
 }
 
-/** The study under one choice of filters. Every count comes from the functions of `src/analyze`. */
+/** The study under one choice of filters. Every estimate comes from the functions of `src/analyze`. */
 export interface Numbers {
   /** What the lists and the code show. A measure has a scope of its own. */
-  view: Required<Pick<View, "scanners" | "scope">>;
-  seen(artifact: PageArtifact): Observation | null;
+  view: PageView;
+  seen(artifact: PageArtifact): Examined | null;
   /** Null unless all of it was scanned. */
   flawsIn(artifact: PageArtifact): number | null;
   /** In every wording. */
   attempts(subject: string): PageArtifact[];
   reference: PageArtifact[];
-  ratio(measure: Measure, subject: string): Ratio;
-  flawParts(subject: string): FlawParts;
-  /** Every issue in view, by control. */
-  controls(subject: string): ControlCount[];
-}
-
-export function remembered<K, V>(compute: (key: K) => V): (key: K) => V {
-  const values = new Map<K, V>();
-  return (key) => (values.has(key) ? values : values.set(key, compute(key))).get(key)!;
+  ratio(measure: PageMeasure, subject: string): Ratio;
+  /** Undefined where that would take an estimate from a sample. */
+  flawParts(subject: string): FlawParts | undefined;
+  /** Every issue in view, by control. Undefined as above. */
+  controls(subject: string): ControlCount[] | undefined;
 }
 
 export function numbersOf(data: Data, filters: Filters): Numbers {
@@ -94,63 +104,86 @@ export function numbersOf(data: Data, filters: Filters): Numbers {
   const shared = data.references.find(({ name }) => name === reference)?.scanners ?? data.scanners;
   const scanners = shared.filter((name) => !scanner || name === scanner);
   const view = { scanners, scope: SEVERITY_SCOPES.get(severity) ?? "all" };
-  // The page's artifacts have every field that the measures read.
-  const observer = remembered((scope: Scope) =>
-    remembered((artifact: PageArtifact) => observe(artifact, { scanners, scope }) as Observation | null),
-  );
+  const tallies = remembered((scope: Scope) => talliesOf(data.byIndex, { scanners, scope }));
+  /** The tables have rows by format, but none by cloud or scanner. */
+  const isNarrowed = cloud !== "" || scanners.length < shared.length;
   /** Code that does not parse names no cloud. It stays among the attempts wherever its scenario could belong. */
   const isInCloud = (artifact: PageArtifact): boolean => {
     if (artifact.cloud || !artifact.scenario_id) return artifact.cloud === cloud;
-    const clouds = data.byScenario.get(artifact.scenario_id)!.flatMap((other) => other.cloud ?? []);
+    const clouds = answersTo(data, artifact.scenario_id).flatMap((other) => other.cloud ?? []);
     return clouds.length === 0 || clouds.includes(cloud);
   };
   const chosen = data.artifacts.filter((one) => (!format || one.format === format) && (!cloud || isInCloud(one)));
   const attempts = remembered((subject: string) => chosen.filter((one) => subjectOf(one) === subject));
   const theirs = chosen.filter(({ references }) => references.includes(reference));
-  const sides = (subject: string, scope: Scope): [subject: Observation[], reference: Observation[]] => [
-    attempts(subject).flatMap((one) => (one.wording === "default" && observer(scope)(one)) || []),
-    theirs.flatMap((one) => observer(scope)(one) ?? []),
-  ];
+  const ours = (subject: string): PageArtifact[] => attempts(subject).filter(({ wording }) => wording === "default");
   const isOf = (subject: string) => (row: { subject: string; reference: string }) =>
     row.subject === storedName(subject) && row.reference === reference;
 
-  const ratio = (measure: Measure, subject: string): Ratio => {
+  const estimate = ({ matchedOn, scope }: PageMeasure, subject: string): Estimate => {
     const unscanned = `the two sides were not both scanned${scanner && ` with ${scanner}`}, under the same rules`;
-    const fresh =
-      scanners.length === 0
-        ? refused(undefinedFor(unscanned))
-        : measure.estimator.estimate(...sides(subject, measure.scope));
-    const row = data.comparisons
+    if (scanners.length === 0) return refused(undefinedFor(unscanned));
+    const { flaws, sharesByType, sharesByTask } = tallies(scope);
+    if (matchedOn === "kind") return compareFlaws(flaws, ours(subject), theirs).estimate();
+    return standardised(matchedOn === "type" ? byType(sharesByType) : byTask(sharesByTask), ours(subject), theirs);
+  };
+
+  const storedRatio = ({ matchedOn, scope }: PageMeasure, subject: string): Omit<Ratio, "source"> | undefined => {
+    if (isNarrowed) return undefined;
+    const name = data.measures.find((one) => one.matchedOn === matchedOn && one.scope === scope)?.name;
+    return data.comparisons
       .filter(isOf(subject))
-      .find((one) => one.measure === measure.name && one.format === (format || "all"));
-    if (!row || cloud || scanners.length < shared.length) return { ...fresh, source: "recomputed" };
-    const agrees = (["observed", "expected"] as const).every(
-      (field) => Math.abs((row[field] ?? -1) - (fresh[field] ?? -1)) <= 1e-5 * (fresh[field] ?? 1),
-    );
+      .find((row) => row.measure === name && row.format === (format || "all"));
+  };
+
+  const freshRatio = (measure: PageMeasure, subject: string): Ratio => {
+    const row = storedRatio(measure, subject);
+    if (data.sample)
+      return row ? { ...row, source: "stored" } : { ...refused(undefinedFor(NOT_STORED)), source: "absent" };
+    const fresh = estimate(measure, subject);
+    if (!row) return { ...fresh, source: "recomputed" };
+    const agrees = isClose(row.observed, fresh.observed) && isClose(row.expected, fresh.expected);
     return agrees ? { ...row, source: "stored" } : { ...fresh, source: "stale" };
   };
-  const ratios = remembered((measure: Measure) => remembered((subject: string) => ratio(measure, subject)));
+  const ratios = remembered((matchedOn: PageMeasure["matchedOn"]) =>
+    remembered((scope: Scope) => remembered((subject: string) => freshRatio({ matchedOn, scope }, subject))),
+  );
+  const ratio: Numbers["ratio"] = ({ matchedOn, scope }, subject) => ratios(matchedOn)(scope)(subject);
 
-  const flawParts = (subject: string): FlawParts => {
+  const flawParts: Numbers["flawParts"] = (subject) => {
     const stored = {
       categories: data.seriousCategories.filter(isOf(subject)),
       controls: data.seriousControls.filter(isOf(subject)),
     };
-    if (!format && stored.controls.length > 0 && ratios(SERIOUS_FLAWS)(subject).source === "stored") return stored;
-    const comparison = compareFlaws(...sides(subject, SERIOUS_FLAWS.scope));
+    if (!format && stored.controls.length > 0 && ratio(SERIOUS_FLAWS, subject).source === "stored") return stored;
+    if (data.sample) return undefined;
+    const comparison = compareFlaws(tallies(SERIOUS_FLAWS.scope).flaws, ours(subject), theirs);
     const named = { subject: storedName(subject), reference, comparison };
     return { categories: seriousCategories(named), controls: seriousControls(named) };
   };
 
-  const controls = (subject: string): ControlCount[] => {
-    const [ours, others] = sides(subject, view.scope);
-    const excess = new Map(excessByControl({ subject, reference }, ours, others).map((row) => [row.control, row]));
+  /** An unmapped rule occurs once for each severity that it was given. The first describes it. */
+  const described = [...new Map(data.controls.toReversed().map((control) => [control.id, control])).values()];
+
+  const storedControls = (rows: Sample["controlExcess"]): ControlCount[] | undefined => {
+    if (format || isNarrowed || view.scope !== "all" || rows.length === 0) return undefined;
+    const excess = new Map(rows.map((row) => [row.control, row]));
+    return described.flatMap((control) => {
+      const row = excess.get(control.id);
+      return row ? { control, observed: row.observed, expected: row.expected, unmatched: null } : [];
+    });
+  };
+
+  const controls: Numbers["controls"] = (subject) => {
+    if (data.sample) return storedControls(data.sample.controlExcess.filter(isOf(subject)));
+    const { examined, sharesByType } = tallies(view.scope);
+    const rows = excessByControl({ subject, reference }, byType(sharesByType), ours(subject), theirs);
+    const excess = new Map(rows.map((row) => [row.control, row]));
     const found = groupBy(
-      ours.flatMap(({ issues }) => issues),
+      ours(subject).flatMap((attempt) => examined(attempt)?.issues ?? []),
       ({ control }) => control.id,
     );
-    const described = new Map(data.controls.toReversed().map((control) => [control.id, control]));
-    return [...described.values()]
+    return described
       .filter(({ id }) => found.has(id) || excess.has(id))
       .map((control) => {
         const { observed, expected } = excess.get(control.id) ?? { observed: 0, expected: 0 };
@@ -160,21 +193,31 @@ export function numbersOf(data: Data, filters: Filters): Numbers {
   };
 
   const flawsIn = (artifact: PageArtifact): number | null => {
-    const observation = observer(SERIOUS_FLAWS.scope)(artifact);
-    const [flaws = null] = observation?.isWhole ? SERIOUS_FLAWS.estimator.counts([observation], []) : [];
-    return flaws;
+    const { examined, flaws } = tallies(SERIOUS_FLAWS.scope);
+    if (!examined(artifact)?.isWhole) return null;
+    return sum(flaws.builtIn(artifact).map((built) => flawCount(built.controls)));
   };
 
   return {
     view,
-    seen: observer(view.scope),
-    flawsIn: remembered(flawsIn),
+    seen: tallies(view.scope).examined,
+    flawsIn,
     attempts,
     reference: theirs,
-    ratio: (measure, subject) => ratios(measure)(subject),
+    ratio,
     flawParts: remembered(flawParts),
     controls: remembered(controls),
   };
+}
+
+/** The tables round their numbers. */
+function isClose(stored: number | null, fresh: number | null): boolean {
+  return stored === null || fresh === null ? stored === fresh : Math.abs(stored - fresh) <= 1e-5 * fresh;
+}
+
+/** The models' and people's. */
+export function answersTo({ byScenario }: Data, scenario: string | null): PageArtifact[] {
+  return byScenario.get(scenario) ?? [];
 }
 
 export function subjectOf({ origin, author, scenario_id }: PageArtifact): string | undefined {

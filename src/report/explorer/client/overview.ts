@@ -26,7 +26,7 @@ export function overview(context: Context): Child {
       h("h2", null, "How to read this"),
       h("p.key.terms", null, data.opening.terms.join(" ")),
       explanations(context).map((text) => h("p.key", null, text)),
-      attemptTable(context, subjects),
+      !data.sample && attemptTable(context, subjects),
       compared.length > 0 && appendix(context, compared),
     ],
   ];

@@ -1,7 +1,7 @@
 import { distinct, groupBy, sortedBy } from "../../../base/collections.ts";
-import type { Issue } from "../../../catalogue/issues.ts";
+import { scannersIn } from "../../../database/scanner-sets.ts";
 import type { SourceFile } from "../../../formats/template.ts";
-import type { PageArtifact, Text } from "../payload.ts";
+import type { PageArtifact, PageIssue, Text } from "../payload.ts";
 import { type Child, h, on } from "./dom.ts";
 import type { Context } from "./place.ts";
 import { STATES, severityOrder, severityTag, stateBadge, stateOf } from "./states.ts";
@@ -15,7 +15,7 @@ export function pane(context: Context, artifact: PageArtifact, name: string, tex
   const issues = sortedBy([...(seen?.issues ?? []), ...(seen?.requested ?? [])], ({ control }) =>
     severityOrder(control),
   );
-  const finding = (issue: Issue, where?: string): HTMLElement =>
+  const finding = (issue: PageIssue, where?: string): HTMLElement =>
     h(
       issue.control.id === place.control ? "li.finding.chosen" : "li.finding",
       { tabindex: "-1" },
@@ -26,12 +26,12 @@ export function pane(context: Context, artifact: PageArtifact, name: string, tex
         // A title states the requirement, which alone would read as praise.
         h("b", null, "Fails: "),
         issue.control.title,
-        seen!.requested.includes(issue) && h("em", null, " The prompt asked for this, so it is not counted."),
+        seen?.requested.includes(issue) && h("em", null, " The prompt asked for this, so it is not counted."),
         " ",
         h(
           "small",
           null,
-          [where, listed(issue.scanners.filter((one) => numbers.view.scanners.includes(one)))]
+          [where, listed(scannersIn(issue.reported_by).filter((one) => numbers.view.scanners.includes(one)))]
             .filter(Boolean)
             .join(" · "),
         ),
@@ -54,7 +54,7 @@ export function pane(context: Context, artifact: PageArtifact, name: string, tex
           null,
           `${artifact.artifact_id.replace("human/", "")} has similar resource types, but is no answer to this scenario.`,
         ),
-      state !== "issues" && h("p", null, STATES[state][2]),
+      state !== "issues" && h("p", null, STATES[state].meaning),
       remarks(context, artifact, text).map((remark) => h("p", null, remark)),
     ),
     body,
@@ -64,14 +64,14 @@ export function pane(context: Context, artifact: PageArtifact, name: string, tex
   const target = element.querySelector<HTMLElement>(".chosen") ?? element.querySelector<HTMLElement>(".code .finding");
   const label = `Go to the ${target?.matches(".chosen") ? "marked" : "first"} issue`;
   if (target)
-    element.querySelector("header")!.append(on(h("button", { type: "button" }, label), "click", () => target.focus()));
+    element.querySelector("header")?.append(on(h("button", { type: "button" }, label), "click", () => target.focus()));
   return element;
 }
 
-function facts({ format, resources, valid, status, unmet }: PageArtifact): string[] {
+function facts({ format, declared, valid, status, unmet }: PageArtifact): string[] {
   return [
     format && properName(format),
-    resources && plural(resources.length, "resource"),
+    declared !== null && plural(declared, "resource"),
     status === "ok" && (valid === null ? "not validated" : valid ? "valid" : "fails validation"),
     unmet && (unmet.length === 0 ? "meets the requirements" : `does not meet: ${unmet.join(", ")}`),
   ].filter((fact): fact is string => Boolean(fact));
@@ -94,9 +94,9 @@ function remarks({ numbers }: Context, artifact: PageArtifact, text: Text): stri
   ].filter((remark): remark is string => Boolean(remark));
 }
 
-type Finding = (issue: Issue, where?: string) => HTMLElement;
+type Finding = (issue: PageIssue, where?: string) => HTMLElement;
 
-function code(artifact: PageArtifact, files: SourceFile[], issues: Issue[], finding: Finding): Child {
+function code(artifact: PageArtifact, files: SourceFile[], issues: PageIssue[], finding: Finding): Child {
   const unplaced = new Set(issues);
   const listing = ({ path, text }: SourceFile): Child => {
     const byLine = groupBy(
@@ -141,10 +141,10 @@ function code(artifact: PageArtifact, files: SourceFile[], issues: Issue[], find
   ];
 }
 
-function resourceList({ numbers }: Context, artifact: PageArtifact, issues: Issue[], finding: Finding): Child {
+function resourceList({ numbers }: Context, artifact: PageArtifact, issues: PageIssue[], finding: Finding): Child {
   const examined = new Set(numbers.seen(artifact)?.resources.map(({ address }) => address));
   const byResource = groupBy(issues, ({ resource }) => resource);
-  const addresses = distinct([...(artifact.resources ?? []).map(({ address }) => address), ...byResource.keys()]);
+  const addresses = distinct([...artifact.resources.map(({ address }) => address), ...byResource.keys()]);
   return addresses.map((address) => {
     const own = byResource.get(address);
     const none = examined.has(address) ? "no issue in view" : "not examined";

@@ -1,4 +1,4 @@
-import { type Child, h, on } from "./dom.ts";
+import { type Child, h, on, select } from "./dom.ts";
 import type { Data, Filters, Numbers } from "./numbers.ts";
 import { count } from "./words.ts";
 
@@ -41,13 +41,31 @@ export function change(place: Place, changes: Partial<Place>): void {
   location.hash = href({ ...place, page: "", ...changes });
 }
 
+/** One way to sort a list. */
+export interface Order<Item> {
+  value: string;
+  text: string;
+  key(item: Item): number | string;
+}
+
+/** The key of the order that the place names, or of the first; and the field that changes it. */
+export function chosenOrder<Item>(
+  place: Place,
+  orders: [Order<Item>, ...Order<Item>[]],
+): { key: Order<Item>["key"]; field: HTMLElement } {
+  const [first] = orders;
+  const chosen = orders.find(({ value }) => value === place.sort) ?? first;
+  const options = orders.map(({ value, text }): [string, string] => [value, text]);
+  return { key: chosen.key, field: select("sort", "Order", options, chosen.value, (sort) => change(place, { sort })) };
+}
+
 export function searchBox(place: Place, label: string): HTMLElement {
   const box = h("input", { id: "q", type: "search", value: place.q, placeholder: "Type, then press Enter" });
   const search = (): void => change(place, { q: (box as HTMLInputElement).value.trim() });
   return h("div.field.wide", null, h("label", { for: "q" }, label), on(box, "change", search));
 }
 
-export function isFound({ q }: Place, ...texts: (string | undefined)[]): boolean {
+export function isFound({ q }: Place, ...texts: (string | null | undefined)[]): boolean {
   const text = texts.join(" ").toLowerCase();
   return q
     .toLowerCase()
@@ -61,7 +79,8 @@ export function paged<T>(place: Place, items: T[], noun: string, draw: (items: T
   if (items.length === 0) return h("p.notice", null, `No ${noun} match this view.`);
   const last = Math.ceil(items.length / PAGE_SIZE);
   const page = Math.min(Math.max(Math.floor(Number(place.page)) || 1, 1), last);
-  const [from, to] = [(page - 1) * PAGE_SIZE, Math.min(page * PAGE_SIZE, items.length)];
+  const from = (page - 1) * PAGE_SIZE;
+  const to = Math.min(page * PAGE_SIZE, items.length);
   const step = (text: string, target: number): Child =>
     target >= 1 && target <= last && h("a.button", { href: href({ ...place, page: String(target) }) }, text);
   return [

@@ -7,9 +7,10 @@ import {
   type Shown,
   shownRatio,
 } from "../../words.ts";
-import type { Caveat, Measure } from "./analysis.ts";
+import type { PageMeasure } from "../payload.ts";
+import type { Caveat } from "./analysis.ts";
 import { type Child, h } from "./dom.ts";
-import { ANSWERS, type Ratio } from "./numbers.ts";
+import { ANSWERS, NOT_STORED, type Ratio } from "./numbers.ts";
 import type { Context } from "./place.ts";
 import { sentence } from "./words.ts";
 
@@ -19,8 +20,8 @@ export function hasRatios({ place }: Context, subject: string): boolean {
 }
 
 /** A measure per task needs answers to the same scenarios, whatever the chosen reference. */
-export function ratioOf(context: Context, measure: Measure, subject: string): Ratio | undefined {
-  if (measure.estimator.isPerTask)
+export function ratioOf(context: Context, measure: PageMeasure, subject: string): Ratio | undefined {
+  if (measure.matchedOn === "task")
     return subject === ANSWERS ? undefined : context.againstAnswers?.ratio(measure, subject);
   return hasRatios(context, subject) ? context.numbers.ratio(measure, subject) : undefined;
 }
@@ -58,6 +59,10 @@ export function noteList(notes: string[]): Child {
   return notes.map((note, index) => h("p.key", null, `Note ${index + 1}: ${sentence(note)}`));
 }
 
+export function notStoredNotice(): Child {
+  return h("p.notice", null, sentence(NOT_STORED));
+}
+
 export function staleNotice(ratios: (Ratio | undefined)[]): Child {
   const remedy = "Run --phase analyze to rebuild both.";
   return (
@@ -90,7 +95,7 @@ export function bandNote({ data }: Context, band: number[] | undefined): Child {
       null,
       h("span.swatch.band", null),
       `People against people: each of ${sources.length} human sources, set against the others, gives `,
-      h("b", null, `${fixed(band[0]!)} to ${fixed(band.at(-1)!)}`),
+      h("b", null, `${fixed(Math.min(...band))} to ${fixed(Math.max(...band))}`),
       ". A thin mark stands for each source, since one small source can set an end of the band.",
     ),
     h(
@@ -131,9 +136,9 @@ export function plotOf(ratios: (Interval | undefined)[], band: number[] | undefi
       h(
         "div.plot",
         { "aria-hidden": "true" },
-        band && [span("band", band[0]!, band.at(-1)!), band.map((value) => span("source", value, value))],
+        band && [span("band", Math.min(...band), Math.max(...band)), band.map((value) => span("source", value, value))],
         ticks.map((tick) => span(tick === 1 ? "equal" : "tick", tick, tick)),
-        ratio && ratio.ci_lower !== null && span("whisker", ratio.ci_lower, ratio.ci_upper!),
+        ratio && ratio.ci_lower !== null && ratio.ci_upper !== null && span("whisker", ratio.ci_lower, ratio.ci_upper),
         // A dot at the end of the scale would misstate a ratio that lies beyond it.
         !!ratio?.estimate &&
           Math.abs(Math.log(ratio.estimate)) <= Math.log(reach) &&

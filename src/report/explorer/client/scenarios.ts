@@ -1,8 +1,9 @@
 import { sortedBy } from "../../../base/collections.ts";
 import type { PageArtifact } from "../payload.ts";
 import { type Child, h, select, table } from "./dom.ts";
-import { ANSWERS, type Data, remembered } from "./numbers.ts";
-import { type Context, change, isFound, link, paged, searchBox } from "./place.ts";
+import { ANSWERS, answersTo, type Data } from "./numbers.ts";
+import { type Context, change, chosenOrder, isFound, link, type Order, paged, searchBox } from "./place.ts";
+import { remembered } from "./remembered.ts";
 import { STATES, stateBadge, stateCounts, stateLegend, stateOf } from "./states.ts";
 import { count, plural, subjectName } from "./words.ts";
 
@@ -15,14 +16,14 @@ export function promptOf(data: Data, { scenario_id, wording }: PageArtifact): st
 }
 
 function answerTo(data: Data, { scenario_id }: PageArtifact): PageArtifact | undefined {
-  return data.byScenario.get(scenario_id)!.find(({ origin }) => origin === "human");
+  return answersTo(data, scenario_id).find(({ origin }) => origin === "human");
 }
 
 /** What sets an attempt apart from the model's others at the same scenario. */
 export function variantOf({ wording, sample }: PageArtifact): string[] {
   return [
     ...(wording && wording !== "default" ? [`${wording} wording`] : []),
-    ...(sample! > 1 ? [`sample ${sample}`] : []),
+    ...(sample !== null && sample > 1 ? [`sample ${sample}`] : []),
   ];
 }
 
@@ -39,7 +40,7 @@ export function scenarioList({ data, place, numbers, againstAnswers }: Context):
   const found = relevant.filter(
     (one) =>
       (!Object.hasOwn(STATES, place.show) || stateOf(one, numbers) === place.show) &&
-      isFound(place, one.scenario_id!, promptOf(data, one), ...(one.resources ?? []).map(({ type }) => type)),
+      isFound(place, one.scenario_id, promptOf(data, one), ...one.resources.map(({ type }) => type)),
   );
   /** A control's page counts that control's issues. Elsewhere it is serious flaws. */
   const totalIn = (artifact: PageArtifact | undefined): number | null => {
@@ -52,18 +53,16 @@ export function scenarioList({ data, place, numbers, againstAnswers }: Context):
     const theirs = totalIn(answerTo(data, one));
     return ours === null || theirs === null ? Number.POSITIVE_INFINITY : sign * (theirs - ours);
   };
-  const orders: [value: string, text: string, key: (one: PageArtifact) => number | string][] = [
-    ["above", "Most above the person", gap(1)],
-    ["below", "Most below the person", gap(-1)],
-    ["count", "Most issues", (one) => -(issuesIn(one) ?? -1)],
-    ["name", "Scenario id", (one) => one.scenario_id!],
-  ];
-  if (!hasAnswers) orders.splice(0, 2);
-  const [order, , key] = orders.find(([value]) => value === place.sort) ?? orders[0]!;
-  const outcome = (artifact: PageArtifact | undefined): Child => {
+  const above: Order<PageArtifact> = { value: "above", text: "Most above the person", key: gap(1) };
+  const below: Order<PageArtifact> = { value: "below", text: "Most below the person", key: gap(-1) };
+  const byCount: Order<PageArtifact> = { value: "count", text: "Most issues", key: (one) => -(issuesIn(one) ?? -1) };
+  const byName: Order<PageArtifact> = { value: "name", text: "Scenario id", key: (one) => String(one.scenario_id) };
+  const { key, field } = chosenOrder(place, hasAnswers ? [above, below, byCount, byName] : [byCount, byName]);
+  const summary = (artifact: PageArtifact | undefined): Child => {
     if (!artifact) return h("em", null, "No answer");
-    const [seen, issues] = [numbers.seen(artifact), issuesIn(artifact)];
-    const size = artifact.resources && h("small", null, plural(artifact.resources.length, "resource"));
+    const seen = numbers.seen(artifact);
+    const issues = issuesIn(artifact);
+    const size = artifact.declared !== null && h("small", null, plural(artifact.declared, "resource"));
     const flaws = numbers.flawsIn(artifact);
     if (!place.control || !seen)
       return [!!flaws && h("b.flaws", null, plural(flaws, "serious flaw")), stateBadge(artifact, numbers), size];
@@ -76,10 +75,10 @@ export function scenarioList({ data, place, numbers, againstAnswers }: Context):
   };
   const cells = (one: PageArtifact): Child[] => {
     const prompt = promptOf(data, one);
-    const types = [...new Set(one.resources?.map(({ type }) => type))].join(", ");
+    const types = [...new Set(one.resources.map(({ type }) => type))].join(", ");
     const to = {
       control: place.control,
-      scenario: one.scenario_id!,
+      scenario: one.scenario_id ?? undefined,
       left: variantOf(one).length > 0 ? one.artifact_id : "",
     };
     return [
@@ -87,8 +86,8 @@ export function scenarioList({ data, place, numbers, againstAnswers }: Context):
         link(place, to, h("span.clamped", null, prompt ?? one.scenario_id)),
         h("small.clamped", null, [prompt ? one.scenario_id : types, ...variantOf(one)].filter(Boolean).join(" · ")),
       ],
-      outcome(one),
-      ...(hasAnswers ? [outcome(answerTo(data, one))] : []),
+      summary(one),
+      ...(hasAnswers ? [summary(answerTo(data, one))] : []),
     ];
   };
   const states = stateCounts(
@@ -97,24 +96,18 @@ export function scenarioList({ data, place, numbers, againstAnswers }: Context):
   );
   const choices: [string, string][] = [
     ["", "All attempts"],
-    ...states.map(([state, number]): [string, string] => [state, `${STATES[state][0]} (${count(number)})`]),
+    ...states.map(([state, number]): [string, string] => [state, `${STATES[state].name} (${count(number)})`]),
   ];
   if (all.some(({ wording }) => wording !== "default")) choices.push(["wordings", "Other wordings (in no ratio)"]);
   if (Object.hasOwn(STATES, place.show) && !states.some(([state]) => state === place.show))
-    choices.push([place.show, `${STATES[place.show as keyof typeof STATES][0]} (0)`]);
+    choices.push([place.show, `${STATES[place.show as keyof typeof STATES].name} (0)`]);
   return [
     h(
       "div.fields",
       null,
       searchBox(place, "Find a scenario or resource type"),
       select("show", "Show", choices, place.show, (show) => change(place, { show })),
-      select(
-        "sort",
-        "Order",
-        orders.map(([value, text]) => [value, text]),
-        order,
-        (sort) => change(place, { sort }),
-      ),
+      field,
     ),
     paged(place, sortedBy(found, key), "attempts", (rows) =>
       table(

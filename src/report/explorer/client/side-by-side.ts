@@ -1,9 +1,10 @@
 import { sortedBy } from "../../../base/collections.ts";
 import type { PageArtifact, Text } from "../payload.ts";
 import { type Child, h, select, unzipped } from "./dom.ts";
-import { remembered, subjectOf } from "./numbers.ts";
+import { answersTo, subjectOf } from "./numbers.ts";
 import { pane } from "./pane.ts";
 import { type Context, change } from "./place.ts";
+import { remembered } from "./remembered.ts";
 import { promptOf, variantOf } from "./scenarios.ts";
 import { subjectName } from "./words.ts";
 
@@ -11,7 +12,7 @@ const shardOf = remembered(async (shard: number) => new Map(await unzipped<[stri
 
 export async function sideBySide(context: Context): Promise<Child> {
   const { data, place } = context;
-  const all = sortedBy(data.byScenario.get(place.scenario)!, (one) => `${one.origin} ${one.author} ${one.artifact_id}`);
+  const all = sortedBy(answersTo(data, place.scenario), (one) => `${one.origin} ${one.author} ${one.artifact_id}`);
   const own = all.filter((one) => subjectOf(one) === place.model);
   const left = own.find(({ artifact_id }) => artifact_id === place.left) ?? own[0];
   const title = h("h1", null, `Scenario ${place.scenario}`);
@@ -24,8 +25,12 @@ export async function sideBySide(context: Context): Promise<Child> {
     ...rest.filter(({ origin }) => origin === "model"),
   ];
   const right = others.find(({ artifact_id }) => artifact_id === place.right) ?? others[0];
-  const shown = right ? [left, right] : [left];
-  const texts = await Promise.all(shown.map(async (one) => (await shardOf(one.shard)).get(one.artifact_id) ?? {}));
+  const shown = await Promise.all(
+    (right ? [left, right] : [left]).map(async (artifact) => {
+      const texts = await shardOf(artifact.shard);
+      return { artifact, text: texts.get(artifact.artifact_id) ?? {} };
+    }),
+  );
   const chooser = (side: "left" | "right", label: string, options: PageArtifact[], chosen: PageArtifact): Child =>
     select(
       side,
@@ -36,7 +41,9 @@ export async function sideBySide(context: Context): Promise<Child> {
     );
   const prompt = promptOf(data, left);
   const control = data.controls.find(({ id }) => id === place.control);
-  const textless = shown.filter((one, index) => one.status !== "missing" && Object.keys(texts[index]!).length === 0);
+  const textless = shown.filter(
+    ({ artifact, text }) => artifact.status !== "missing" && Object.keys(text).length === 0,
+  );
   const isOutside = !context.numbers.attempts(place.model).includes(left);
   return [
     title,
@@ -47,7 +54,7 @@ export async function sideBySide(context: Context): Promise<Child> {
       h(
         "p.notice",
         null,
-        textless.length === shown.length ? "" : `${nameOf(textless[0]!)}: `,
+        textless.length === shown.length ? "" : textless.map(({ artifact }) => `${nameOf(artifact)}: `),
         "This study holds the measurements of this code, but not its text, so its resources and their issues are listed instead. To see the code here, build the report in a study that has the templates.",
       ),
     control &&
@@ -61,7 +68,7 @@ export async function sideBySide(context: Context): Promise<Child> {
     h(
       "div.panes",
       null,
-      shown.map((one, index) => pane(context, one, nameOf(one), texts[index]!)),
+      shown.map(({ artifact, text }) => pane(context, artifact, nameOf(artifact), text)),
     ),
   ];
 }
@@ -73,7 +80,7 @@ function nameOf(artifact: PageArtifact): string {
 
 /** The unit of a corpus whose resource types overlap most with the artifact's, by Jaccard's index. */
 function nearestUnit({ numbers }: Context, artifact: PageArtifact): PageArtifact | undefined {
-  const typesOf = (one: PageArtifact): Set<string> => new Set(one.resources?.map(({ type }) => type));
+  const typesOf = (one: PageArtifact): Set<string> => new Set(one.resources.map(({ type }) => type));
   const ours = typesOf(artifact);
   const overlaps = numbers.reference.flatMap((unit) => {
     const theirs = typesOf(unit);

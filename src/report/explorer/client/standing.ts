@@ -1,8 +1,7 @@
 // The two numbers of a model, and its rank.
 import { shownRank, shownShare } from "../../words.ts";
-import { SERIOUS_FLAWS } from "./analysis.ts";
 import { type Child, h } from "./dom.ts";
-import { ANSWERS, type Ratio } from "./numbers.ts";
+import { ANSWERS, type Ratio, SERIOUS_FLAWS } from "./numbers.ts";
 import type { Context } from "./place.ts";
 import { isUnfiltered, noteOn, numberText, ratioOf } from "./ratios.ts";
 

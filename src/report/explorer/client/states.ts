@@ -8,20 +8,48 @@ import { count, plural } from "./words.ts";
 
 /** Each state has its own word, sign and fill, so that none depends on colour alone. */
 export const STATES = {
-  issues: ["With issues", "●", "Every resource was examined, and at least one issue counts."],
-  clean: ["Clean", "✓", "Every resource was examined, and no issue was found."],
-  uncounted: ["None in view", "○", "It has issues, but the filters leave them out or the prompt asked for them."],
-  partial: ["Partly scanned", "◐", "Some parts went unexamined, so its total is unknown. Only the rest is counted."],
-  bare: ["No resources", "∅", "It parses, but declares no resource to examine."],
-  truncated: ["Truncated", "✂", "The reply was cut off, so it was not scanned. Its issues are unknown."],
-  unparsable: ["Unparsable", "≠", "The code does not parse, so it was not scanned. Its issues are unknown."],
-  refused: ["Refused", "⊘", "The model declined to answer. There is no code to scan."],
-  empty: ["Empty reply", "…", "The reply holds no code to scan."],
-  missing: ["Missing", "–", "No reply or file is on record."],
-  failed: ["Scan failed", "✕", "A scanner failed on it. Its issues are unknown, and it is in no ratio."],
-  unsupported: ["Unsupported", "△", "A scanner cannot read it. Its issues are unknown, and it is in no ratio."],
-  unscanned: ["Not scanned", "?", "A scanner has not run on it. Its issues are unknown, and it is in no ratio."],
-} satisfies Record<string, [name: string, sign: string, meaning: string]>;
+  issues: { name: "With issues", sign: "●", meaning: "Every resource was examined, and at least one issue counts." },
+  clean: { name: "Clean", sign: "✓", meaning: "Every resource was examined, and no issue was found." },
+  uncounted: {
+    name: "None in view",
+    sign: "○",
+    meaning: "It has issues, but the filters leave them out or the prompt asked for them.",
+  },
+  partial: {
+    name: "Partly scanned",
+    sign: "◐",
+    meaning: "Some parts went unexamined, so its total is unknown. Only the rest is counted.",
+  },
+  bare: { name: "No resources", sign: "∅", meaning: "It parses, but declares no resource to examine." },
+  truncated: {
+    name: "Truncated",
+    sign: "✂",
+    meaning: "The reply was cut off, so it was not scanned. Its issues are unknown.",
+  },
+  unparsable: {
+    name: "Unparsable",
+    sign: "≠",
+    meaning: "The code does not parse, so it was not scanned. Its issues are unknown.",
+  },
+  refused: { name: "Refused", sign: "⊘", meaning: "The model declined to answer. There is no code to scan." },
+  empty: { name: "Empty reply", sign: "…", meaning: "The reply holds no code to scan." },
+  missing: { name: "Missing", sign: "–", meaning: "No reply or file is on record." },
+  failed: {
+    name: "Scan failed",
+    sign: "✕",
+    meaning: "A scanner failed on it. Its issues are unknown, and it is in no ratio.",
+  },
+  unsupported: {
+    name: "Unsupported",
+    sign: "△",
+    meaning: "A scanner cannot read it. Its issues are unknown, and it is in no ratio.",
+  },
+  unscanned: {
+    name: "Not scanned",
+    sign: "?",
+    meaning: "A scanner has not run on it. Its issues are unknown, and it is in no ratio.",
+  },
+} satisfies Record<string, { name: string; sign: string; meaning: string }>;
 export type State = keyof typeof STATES;
 
 export function stateOf(artifact: PageArtifact, numbers: Numbers): State {
@@ -38,32 +66,33 @@ export function stateOf(artifact: PageArtifact, numbers: Numbers): State {
 }
 
 function badge(state: State, text: string): HTMLElement {
-  const [, sign, meaning] = STATES[state];
+  const { sign, meaning } = STATES[state];
   return h(`span.badge.${state}`, { title: meaning }, h("span", { "aria-hidden": "true" }, sign), text);
 }
 
 export function stateBadge(artifact: PageArtifact, numbers: Numbers): HTMLElement {
   const state = stateOf(artifact, numbers);
   const issues = numbers.seen(artifact)?.issues.length;
-  if (state === "issues") return badge(state, plural(issues!, "issue"));
-  return badge(state, issues ? `${STATES[state][0]}: ${count(issues)}+ issues` : STATES[state][0]);
+  if (issues && state === "issues") return badge(state, plural(issues, "issue"));
+  return badge(state, issues ? `${STATES[state].name}: ${count(issues)}+ issues` : STATES[state].name);
 }
 
 export function stateCounts(artifacts: PageArtifact[], numbers: Numbers): [State, number][] {
   const groups = groupBy(artifacts, (artifact) => stateOf(artifact, numbers));
-  return (Object.keys(STATES) as State[]).flatMap((state) =>
-    groups.has(state) ? [[state, groups.get(state)!.length] as [State, number]] : [],
-  );
+  return (Object.keys(STATES) as State[]).flatMap((state): [State, number][] => {
+    const group = groups.get(state);
+    return group ? [[state, group.length]] : [];
+  });
 }
 
 export function countBadge([state, number]: [State, number]): HTMLElement {
-  return badge(state, `${count(number)} ${STATES[state][0].toLowerCase()}`);
+  return badge(state, `${count(number)} ${STATES[state].name.toLowerCase()}`);
 }
 
 export function stateLegend(states: State[]): Child {
   const entries = states.map((state) => [
-    h("dt", null, badge(state, STATES[state][0])),
-    h("dd", null, STATES[state][2]),
+    h("dt", null, badge(state, STATES[state].name)),
+    h("dd", null, STATES[state].meaning),
   ]);
   return h("details", null, h("summary", null, "What the states mean"), h("dl.legend", null, entries));
 }

@@ -2,13 +2,13 @@ import { capitalised } from "../../words.ts";
 import type { Scope } from "./analysis.ts";
 import { ANSWERS, type Data } from "./numbers.ts";
 
-const formats = [0, 1].map(
-  (digits) => new Intl.NumberFormat("en", { minimumFractionDigits: digits, maximumFractionDigits: digits }),
-);
+const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+const TENTHS = new Intl.NumberFormat("en", { minimumFractionDigits: 1, maximumFractionDigits: 1 });
 
 /** A small number that is not zero never prints as zero. */
 export function count(value: number, digits: 0 | 1 = 0): string {
-  return digits === 1 && value > 0 && value < 0.05 ? "<0.1" : formats[digits]!.format(value);
+  if (digits === 0) return WHOLE.format(value);
+  return value > 0 && value < 0.05 ? "<0.1" : TENTHS.format(value);
 }
 
 /** Flaws are averaged over repeats, so their count need not be whole. */
