@@ -1,4 +1,7 @@
+import * as arrays from "./arrays.ts";
 import { hasReason, notFinite, type Result } from "./result.ts";
+
+const { at, valueAt } = arrays;
 
 export function sum(values: readonly number[]): number {
   return values.reduce((total, value) => total + value, 0);
@@ -7,7 +10,7 @@ export function sum(values: readonly number[]): number {
 /** The sum of products of two vectors of one length. */
 export function dot(a: ArrayLike<number>, b: ArrayLike<number>): number {
   let total = 0;
-  for (let i = 0; i < a.length; i++) total += a[i]! * b[i]!;
+  for (let i = 0; i < a.length; i++) total += at(a, i) * at(b, i);
   return total;
 }
 
@@ -32,8 +35,8 @@ export function quantile(values: readonly number[], probability: number): Result
   if (values.length === 0) return { reason: "no values" };
   const sorted = Float64Array.from(values).sort();
   const position = probability * (sorted.length - 1);
-  const below = sorted[Math.floor(position)]!;
-  const above = sorted[Math.ceil(position)]!;
+  const below = valueAt(sorted, Math.floor(position));
+  const above = valueAt(sorted, Math.ceil(position));
   return notFinite(values) ?? below + (position - Math.floor(position)) * (above - below);
 }
 
@@ -43,12 +46,12 @@ export function median(values: readonly number[]): Result<number> {
 
 /** Ranks from 1, in the order of the input. Equal values share the mean of their ranks. */
 export function midranks(values: readonly number[]): number[] {
-  const order = values.map((_, index) => index).sort((a, b) => values[a]! - values[b]!);
+  const sorted = values.map((value, index) => ({ value, index })).sort((a, b) => a.value - b.value);
   const ranks = values.map(() => 0);
-  for (let start = 0; start < order.length; ) {
+  for (let start = 0; start < sorted.length; ) {
     let end = start + 1;
-    while (end < order.length && values[order[end]!] === values[order[start]!]) end++;
-    for (let i = start; i < end; i++) ranks[order[i]!] = (start + end + 1) / 2;
+    while (end < sorted.length && at(sorted, end).value === at(sorted, start).value) end++;
+    for (const { index } of sorted.slice(start, end)) ranks[index] = (start + end + 1) / 2;
     start = end;
   }
   return ranks;

@@ -1,7 +1,10 @@
+import * as arrays from "./arrays.ts";
 import { symmetricRows } from "./cholesky.ts";
 import { requireSameLength } from "./pairs.ts";
 import { notFinite, type Result } from "./result.ts";
 import { spectrum } from "./spectrum.ts";
+
+const { addAt, at, valueAt } = arrays;
 
 /** Counts whose mean is exp(x·β + offset) and whose variance is μ + αμ². */
 export type CountData = {
@@ -14,16 +17,17 @@ export type CountData = {
   alpha?: number;
 };
 
+/** A predictor that is not zero. */
+type Predictor = { column: number; value: number };
+
 /** Checked data. Rows are stored without their zeros, since indicator columns make most entries zero. */
 export type Design = {
   y: Float64Array;
   offset: Float64Array;
   alpha: number;
-  /** Row i holds the entries from `starts[i]` up to `starts[i + 1]` of `columns` and `values`. */
-  starts: Int32Array;
-  columns: Int32Array;
-  /** Divided by the length of their column, so that no tolerance depends on units. */
-  values: Float64Array;
+  /** Values are divided by the length of their column, so that no tolerance depends on units. */
+  rows: Predictor[][];
+  /** The length of each column. */
   scales: number[];
   /** Orthonormal directions, in scaled coefficients, that change no fitted value. */
   nullSpace: number[][];
@@ -42,23 +46,27 @@ export function buildDesign({ y, x, offset = y.map(() => 0), alpha = 0 }: CountD
   if (y.some((count) => count < 0)) return { reason: "a count is negative" };
   if (y.every((count) => count === 0)) return { reason: "every count is zero" };
 
-  const size = x[0]!.length;
-  const { starts, columns, values } = sparseRows(x, size);
-  if (!values.every(Number.isFinite)) return { reason: "a predictor is not a finite number" };
-  if (values.length === 0) return { reason: "every predictor is zero" };
-  const gram = new Float64Array(size * size);
-  for (let i = 0; i < y.length; i++) {
-    for (let a = starts[i]!; a < starts[i + 1]!; a++) {
-      for (let b = starts[i]!; b <= a; b++) gram[columns[a]! * size + columns[b]!]! += values[a]! * values[b]!;
-    }
+  const firstRow = at(x, 0);
+  const size = firstRow.length;
+  for (const row of x) {
+    if (row.length !== size) requireSameLength(firstRow, row);
   }
-  const scales = x[0]!.map((_, j) => Math.sqrt(gram[j * size + j]!) || 1);
+  const rows = x.map(withoutZeros);
+  if (!rows.every((row) => row.every(({ value }) => Number.isFinite(value)))) {
+    return { reason: "a predictor is not a finite number" };
+  }
+  if (rows.every((row) => row.length === 0)) return { reason: "every predictor is zero" };
+  const gram = gramMatrix(rows, size);
+  const scales = Array.from({ length: size }, (_, j) => Math.sqrt(valueAt(gram, j * size + j)) || 1);
   if (!scales.every(Number.isFinite)) return { reason: "a predictor is too large" };
-  for (let a = 0; a < values.length; a++) values[a]! /= scales[columns[a]!]!;
+  for (const row of rows) {
+    for (const predictor of row) predictor.value /= at(scales, predictor.column);
+  }
 
   const axes = spectrum(symmetricRows(gram, scales));
-  const weak = axes.filter((axis) => axis.value < WELL_CONDITIONED * axes[0]!.value);
-  if (weak.some((axis) => axis.value > DEPENDENT * axes[0]!.value)) {
+  const largest = at(axes, 0).value;
+  const weak = axes.filter((axis) => axis.value < WELL_CONDITIONED * largest);
+  if (weak.some((axis) => axis.value > DEPENDENT * largest)) {
     return { reason: "the predictors are nearly collinear" };
   }
   if (y.length <= size - weak.length) return { reason: "no more rows than coefficients" };
@@ -67,38 +75,44 @@ export function buildDesign({ y, x, offset = y.map(() => 0), alpha = 0 }: CountD
     y: Float64Array.from(y),
     offset: Float64Array.from(offset),
     alpha,
-    starts,
-    columns,
-    values,
+    rows,
     scales,
     nullSpace,
   };
 }
 
-function sparseRows(x: CountData["x"], size: number): Pick<Design, "starts" | "columns" | "values"> {
-  const starts = new Int32Array(x.length + 1);
-  const columns = new Int32Array(x.length * size);
-  const values = new Float64Array(x.length * size);
-  let used = 0;
-  for (let i = 0; i < x.length; i++) {
-    const row = x[i]!;
-    if (row.length !== size) requireSameLength(x[0]!, row);
-    for (let j = 0; j < size; j++) {
-      if (row[j] === 0) continue;
-      columns[used] = j;
-      // A typed array would turn a stray null into 0.
-      values[used++] = row[j] ?? Number.NaN;
-    }
-    starts[i + 1] = used;
+function withoutZeros(row: readonly number[]): Predictor[] {
+  const predictors: Predictor[] = [];
+  let column = 0;
+  for (const value of row) {
+    if (value !== 0) predictors.push({ column, value });
+    column++;
   }
-  return { starts, columns: columns.subarray(0, used), values: values.subarray(0, used) };
+  return predictors;
+}
+
+/** The lower triangle of X'X. */
+function gramMatrix(rows: Predictor[][], size: number): Float64Array {
+  const gram = new Float64Array(size * size);
+  for (const row of rows) {
+    for (const { column, value } of row) {
+      for (const other of row) {
+        if (other.column > column) break;
+        addAt(gram, column * size + other.column, value * other.value);
+      }
+    }
+  }
+  return gram;
 }
 
 /** Xβ for scaled coefficients, without the offset. */
-export function predict({ y, starts, columns, values }: Design, coefficients: Float64Array): Float64Array {
-  const result = new Float64Array(y.length);
-  for (let i = 0; i < y.length; i++) {
-    for (let a = starts[i]!; a < starts[i + 1]!; a++) result[i]! += values[a]! * coefficients[columns[a]!]!;
+export function predict({ rows }: Design, coefficients: Float64Array): Float64Array {
+  const result = new Float64Array(rows.length);
+  let i = 0;
+  for (const row of rows) {
+    let total = 0;
+    for (const { column, value } of row) total += value * valueAt(coefficients, column);
+    result[i++] = total;
   }
   return result;
 }

@@ -1,37 +1,50 @@
 import { MIN_FAMILIES } from "./ratio.ts";
 import type { Result } from "./result.ts";
 import { tSurvival } from "./tails.ts";
-import { pack, type Tally } from "./tallies.ts";
+import { crossTabulate, type Tally } from "./tallies.ts";
 
 /**
  * A two-sided score test that both sides have the same rate in every cell. It works where one side has no count.
  * The variance is the larger of two: the spread between families, which is too small when a thin side happens to
  * have no count, and the Poisson variance times the dispersion of both sides, which ignores that families are shared.
  */
-export function excessTest(subject: Tally[], reference: Tally[]): Result<number> {
-  const { families, fewest, starts, cells, values, totals } = pack(subject, reference);
-  if (fewest < MIN_FAMILIES) return { reason: `no test: fewer than ${MIN_FAMILIES} independent families on a side` };
-  let [score, robust, poisson, squares, counts, affected] = [0, 0, 0, 0, 0, 0];
-  for (let family = 0; family < families.length; family++) {
-    let [own, ours, theirs, count] = [0, 0, 0, 0];
-    for (let entry = starts[family]!; entry < starts[family + 1]!; entry++) {
-      const [t, e] = [4 * cells[entry]!, 4 * entry];
-      const exposure = totals[t + 1]! + totals[t + 3]!;
-      const [rate, share] = [(totals[t]! + totals[t + 2]!) / exposure, totals[t + 1]! / exposure];
-      const [first, second] = [values[e]! - rate * values[e + 1]!, values[e + 2]! - rate * values[e + 3]!];
-      own += (1 - share) * first - share * second;
-      ours += first;
-      theirs += second;
-      count += values[e]! + values[e + 2]!;
-      poisson += rate * values[e + 1]! * (1 - share);
-    }
-    score += own;
-    robust += own * own;
-    squares += ours * ours + theirs * theirs;
-    counts += count;
-    affected += Number(count > 0);
+export function excessTest(subjectTallies: Tally[], referenceTallies: Tally[]): Result<number> {
+  const { families, fewestFamilies } = crossTabulate(subjectTallies, referenceTallies);
+  if (fewestFamilies < MIN_FAMILIES) {
+    return { reason: `no test: fewer than ${MIN_FAMILIES} independent families on a side` };
   }
-  if (affected < MIN_FAMILIES) return { reason: `no test: it occurs in fewer than ${MIN_FAMILIES} families` };
-  const variance = Math.max(robust, (poisson * squares) / counts);
-  return variance < 1e-12 ? 1 : 2 * tSurvival(Math.abs(score) / Math.sqrt(variance), Math.min(affected, fewest) - 1);
+  let score = 0;
+  let varianceBetweenFamilies = 0;
+  let poissonVariance = 0;
+  let squaredResiduals = 0;
+  let totalCount = 0;
+  let affectedFamilies = 0;
+  for (const family of families) {
+    let familyScore = 0;
+    let familyCount = 0;
+    let subjectResidual = 0;
+    let referenceResidual = 0;
+    for (const { subject, reference, cell } of family.entries) {
+      const exposure = cell.subject.exposure + cell.reference.exposure;
+      const commonRate = (cell.subject.count + cell.reference.count) / exposure;
+      const subjectShare = cell.subject.exposure / exposure;
+      const subjectExcess = subject.count - commonRate * subject.exposure;
+      const referenceExcess = reference.count - commonRate * reference.exposure;
+      familyScore += (1 - subjectShare) * subjectExcess - subjectShare * referenceExcess;
+      familyCount += subject.count + reference.count;
+      subjectResidual += subjectExcess;
+      referenceResidual += referenceExcess;
+      poissonVariance += commonRate * subject.exposure * (1 - subjectShare);
+    }
+    score += familyScore;
+    varianceBetweenFamilies += familyScore * familyScore;
+    squaredResiduals += subjectResidual * subjectResidual + referenceResidual * referenceResidual;
+    totalCount += familyCount;
+    if (familyCount > 0) affectedFamilies++;
+  }
+  if (affectedFamilies < MIN_FAMILIES) return { reason: `no test: it occurs in fewer than ${MIN_FAMILIES} families` };
+  const variance = Math.max(varianceBetweenFamilies, (poissonVariance * squaredResiduals) / totalCount);
+  if (variance < 1e-12) return 1;
+  const df = Math.min(affectedFamilies, fewestFamilies) - 1;
+  return 2 * tSurvival(Math.abs(score) / Math.sqrt(variance), df);
 }

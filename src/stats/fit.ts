@@ -1,3 +1,4 @@
+import { at, valueAt } from "./arrays.ts";
 import { solve, symmetricRows } from "./cholesky.ts";
 import { dot } from "./descriptive.ts";
 import type { Design } from "./design.ts";
@@ -26,7 +27,7 @@ export type Fit = {
 
 /** Whether these weights on the coefficients have no component along any of the unit directions. */
 export function avoids(directions: number[][], scales: number[], weights: readonly number[]): boolean {
-  const scaled = weights.map((weight, j) => weight / scales[j]!);
+  const scaled = weights.map((weight, j) => weight / at(scales, j));
   return directions.every((direction) => dot(direction, scaled) ** 2 <= 1e-14 * dot(scaled, scaled));
 }
 
@@ -37,9 +38,9 @@ export function describeFit(design: Design, position: Position, factor: Float64A
   const inverse = new Float64Array(factor.length);
   for (const [j, unit] of units.entries()) inverse.set(solve(factor, Float64Array.from(unit)), j * scales.length);
   const covariance = symmetricRows(inverse, scales);
-  const solution = scales.map((scale, j) => position.solution[j]! / scale);
+  const solution = scales.map((scale, j) => valueAt(position.solution, j) / scale);
   return {
-    coefficients: solution.map((value, j) => (avoids(nullSpace, scales, units[j]!) ? value : null)),
+    coefficients: solution.map((value, j) => (avoids(nullSpace, scales, at(units, j)) ? value : null)),
     fitted: [...position.eta].map(Math.exp),
     n: design.y.length,
     rank: scales.length - nullSpace.length,

@@ -1,3 +1,4 @@
+import * as arrays from "./arrays.ts";
 import { addOuter, factorise, solve, symmetricRows } from "./cholesky.ts";
 import { buildDesign, type CountData, type Design } from "./design.ts";
 import { describeFit, type Fit } from "./fit.ts";
@@ -15,6 +16,8 @@ import {
   scoringStep,
 } from "./scoring.ts";
 import { pseudoSolve, spectrum } from "./spectrum.ts";
+
+const { addAt, at, valueAt } = arrays;
 
 export type GeeData = CountData & {
   /** The cluster of each row. Rows may come in any order. */
@@ -39,7 +42,8 @@ export function fitGee(data: GeeData): Result<GeeFit> {
   requireSameLength(data.y, data.clusters);
   const design = buildDesign(data);
   if (hasReason(design)) return design;
-  const clusters = rowsByCluster(data.clusters);
+  const byLabel = rowsByCluster(data.clusters);
+  const clusters = [...byLabel.values()];
   if (clusters.length < 2) return { reason: "fewer than 2 clusters" };
   const start = maximiseLikelihood(design);
   if (hasReason(start)) return start;
@@ -60,7 +64,7 @@ export function fitGee(data: GeeData): Result<GeeFit> {
   const whole = completed(design, total.information);
   const covariance = new Float64Array(whole.length);
   const deletions: GeeFit["deletions"] = new Map();
-  for (const rows of clusters) {
+  for (const [label, rows] of byLabel) {
     const { information, score } = equations(design, working, [rows], rho, total);
     if (data.covariance === "sandwich") {
       addOuter(covariance, solve(factor, score), 1);
@@ -69,22 +73,22 @@ export function fitGee(data: GeeData): Result<GeeFit> {
       addOuter(covariance, influence, 1);
       fit.singleClusterSpace.push(...lost);
       deletions.set(
-        data.clusters[rows[0]!]!,
-        influence.map((value, j) => value / scales[j]!),
+        label,
+        influence.map((value, j) => value / at(scales, j)),
       );
     }
   }
   return { ...fit, covariance: symmetricRows(covariance, scales), clusters: clusters.length, rho, deletions };
 }
 
-function rowsByCluster(labels: GeeData["clusters"]): number[][] {
+function rowsByCluster(labels: GeeData["clusters"]): Map<string | number, number[]> {
   const clusters = new Map<string | number, number[]>();
   for (const [row, label] of labels.entries()) {
     const rows = clusters.get(label);
     if (rows) rows.push(row);
     else clusters.set(label, [row]);
   }
-  return [...clusters.values()];
+  return clusters;
 }
 
 /** Alternates between the moment estimate of the correlation and a scoring step. */
@@ -112,8 +116,8 @@ function exchangeableCorrelation(residuals: Float64Array, clusters: number[][], 
   for (const rows of clusters) {
     let total = 0;
     for (const i of rows) {
-      total += residuals[i]!;
-      squares += residuals[i]! ** 2;
+      total += valueAt(residuals, i);
+      squares += valueAt(residuals, i) ** 2;
     }
     squaredTotals += total ** 2;
     pairs += (rows.length * (rows.length - 1)) / 2;
@@ -137,19 +141,16 @@ function leaveOneOut(
 ): { influence: Float64Array; lost: number[][] } {
   const size = score.length;
   const rest = whole.slice();
-  for (let k = 0; k < rest.length; k++) rest[k]! -= own[k]!;
+  for (let k = 0; k < rest.length; k++) addAt(rest, k, -valueAt(own, k));
   if (factorise(rest, size, 1e-6, whole)) return { influence: solve(rest, score), lost: [] };
   const ones = Array.from(score, () => 1);
-  const axes = spectrum(
-    symmetricRows(
-      whole.map((value, k) => value - own[k]!),
-      ones,
-    ),
-  );
-  const floor = 1e-11 * Math.max(...ones.map((_, j) => whole[j * size + j]!));
+  // The failed factorisation has overwritten part of `rest`.
+  const remaining = whole.map((value, k) => value - valueAt(own, k));
+  const axes = spectrum(symmetricRows(remaining, ones));
+  const floor = 1e-11 * Math.max(...ones.map((_, j) => valueAt(whole, j * size + j)));
   const kept = axes.filter((axis) => axis.value > floor);
   return {
-    influence: Float64Array.from(pseudoSolve(kept, score)),
+    influence: Float64Array.from(pseudoSolve(kept, [...score])),
     lost: axes.slice(kept.length).map((axis) => axis.vector),
   };
 }

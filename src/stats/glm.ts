@@ -1,3 +1,4 @@
+import * as arrays from "./arrays.ts";
 import type { Design } from "./design.ts";
 import type { Result, Undefined } from "./result.ts";
 import {
@@ -10,6 +11,8 @@ import {
   scoringStep,
   type Working,
 } from "./scoring.ts";
+
+const { valueAt } = arrays;
 
 const MAX_ITERATIONS = 60;
 
@@ -56,17 +59,21 @@ function startingWorking({ y, offset, alpha }: Design): Working {
   const mean = y.reduce((total, count) => total + count) / y.length;
   const means = y.map((count) => (count + mean) / 2);
   const roots = means.map((mu) => Math.sqrt(mu / (1 + alpha * mu)));
-  return { roots, residuals: means.map((mu, i) => roots[i]! * (Math.log(mu) - offset[i]! + y[i]! / mu - 1)) };
+  const residuals = means.map(
+    (mu, i) => valueAt(roots, i) * (Math.log(mu) - valueAt(offset, i) + valueAt(y, i) / mu - 1),
+  );
+  return { roots, residuals };
 }
 
 /** Observed weights in place of expected ones: with those, NB2 fits crawl or oscillate on outliers. */
 function newtonWorking(design: Design, eta: Float64Array): Working {
   const { y, alpha } = design;
   const working = pearsonWorking(design, eta);
-  for (let i = 0; alpha > 0 && i < y.length; i++) {
-    const ratio = Math.sqrt((1 + alpha * y[i]!) / (1 + alpha * Math.exp(eta[i]!)));
-    working.roots[i]! *= ratio;
-    working.residuals[i]! /= ratio;
+  if (alpha === 0) return working;
+  for (let i = 0; i < y.length; i++) {
+    const ratio = Math.sqrt((1 + alpha * valueAt(y, i)) / (1 + alpha * Math.exp(valueAt(eta, i))));
+    working.roots[i] = valueAt(working.roots, i) * ratio;
+    working.residuals[i] = valueAt(working.residuals, i) / ratio;
   }
   return working;
 }
@@ -75,8 +82,9 @@ function newtonWorking(design: Design, eta: Float64Array): Working {
 function logLikelihood({ y, alpha }: Design, eta: Float64Array): number {
   let total = 0;
   for (let i = 0; i < y.length; i++) {
-    const mu = Math.exp(eta[i]!);
-    total += y[i]! * eta[i]! - (alpha === 0 ? mu : (y[i]! + 1 / alpha) * Math.log1p(alpha * mu));
+    const mu = Math.exp(valueAt(eta, i));
+    const count = valueAt(y, i);
+    total += count * valueAt(eta, i) - (alpha === 0 ? mu : (count + 1 / alpha) * Math.log1p(alpha * mu));
   }
   return total;
 }

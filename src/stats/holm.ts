@@ -5,11 +5,11 @@
 export function holm(pValues: readonly number[]): number[] {
   const invalid = pValues.findIndex((p) => !(p >= 0 && p <= 1));
   if (invalid >= 0) throw new RangeError(`Expected a p-value, got ${pValues[invalid]}`);
-  const order = [...pValues.keys()].sort((a, b) => pValues[a]! - pValues[b]!);
+  const ascending = pValues.map((p, index) => ({ p, index })).sort((a, b) => a.p - b.p);
   const adjusted = [...pValues];
   let highest = 0;
-  for (const [step, index] of order.entries()) {
-    highest = Math.max(highest, (order.length - step) * pValues[index]!);
+  for (const [step, { p, index }] of ascending.entries()) {
+    highest = Math.max(highest, (ascending.length - step) * p);
     adjusted[index] = Math.min(1, highest);
   }
   return adjusted;

@@ -1,3 +1,4 @@
+import { at } from "./arrays.ts";
 import { dot, sum } from "./descriptive.ts";
 import { completePairs, isPresent, requireSameLength } from "./pairs.ts";
 import { notFinite, type Result, type Undefined } from "./result.ts";
@@ -17,7 +18,7 @@ export function fleissKappa(table: readonly Ratings<Label>[]): Result<Kappa> {
   requireSameLength(...table);
   const subjects = table.filter((row): row is Label[] => row.every(isPresent));
   if (subjects.length === 0) return { reason: "no subject was rated by everyone" };
-  const raters = subjects[0]!.length;
+  const raters = at(subjects, 0).length;
   if (raters < 2) return { reason: "fewer than 2 raters" };
   return kappaOf(subjects, (rows, labels) => {
     const shares = tally(rows.flat(), labels).map((count) => count / (rows.length * raters));
@@ -45,28 +46,24 @@ export function quadraticKappa(a: Ratings<number>, b: Ratings<number>): Result<K
 function weightedKappa(a: Ratings<Label>, b: Ratings<Label>, penalty: (steps: number) => number): Result<Kappa> {
   const [first, second] = completePairs(a, b);
   if (first.length === 0) return { reason: "no complete pairs" };
-  const pairs = first.map((label, i) => [label, second[i]!]);
+  const pairs = first.map((label, i) => [label, at(second, i)]);
   return kappaOf(pairs, (rows, labels) => {
     const distance = (x: Label, y: Label): number => penalty(labels.indexOf(x) - labels.indexOf(y));
-    const against = (rater: number): Map<Label, number> => {
-      const totals = tally(
-        rows.map((row) => row[rater]!),
-        labels,
-      );
-      return new Map(
-        labels.map((x) => [
-          x,
-          dot(
-            labels.map((y) => distance(x, y)),
-            totals,
-          ) / rows.length,
-        ]),
-      );
+    /** The mean distance from a label to these ratings. */
+    const meanDistanceTo = (ratings: Label[]): ((label: Label) => number) => {
+      const totals = tally(ratings, labels);
+      const means = labels.map((x) => {
+        const distances = labels.map((y) => distance(x, y));
+        return dot(distances, totals) / ratings.length;
+      });
+      return (label) => at(means, labels.indexOf(label));
     };
-    const [toFirst, toSecond] = [against(0), against(1)];
+    const rated = rows.map((row) => ({ first: at(row, 0), second: at(row, 1) }));
+    const toFirst = meanDistanceTo(rated.map(({ first }) => first));
+    const toSecond = meanDistanceTo(rated.map(({ second }) => second));
     return {
-      observed: rows.map(([x, y]) => distance(x!, y!)),
-      chance: rows.map(([x, y]) => (toSecond.get(x!)! + toFirst.get(y!)!) / 2),
+      observed: rated.map(({ first, second }) => distance(first, second)),
+      chance: rated.map(({ first, second }) => (toSecond(first) + toFirst(second)) / 2),
     };
   });
 }
@@ -82,7 +79,7 @@ function kappaOf(subjects: Label[][], measure: (rows: Label[][], labels: Label[]
   if (invalid) return invalid;
   const n = subjects.length;
   const { kappa } = linearised(measure(subjects, labels));
-  const extras = labels.flatMap((x) => labels.map((y) => subjects[0]!.map((_, rater) => (rater % 2 === 0 ? x : y))));
+  const extras = labels.flatMap((x) => labels.map((y) => at(subjects, 0).map((_, rater) => (rater % 2 === 0 ? x : y))));
   const fits = extras.map((extra) => linearised(measure([...subjects, extra], labels)));
   const t = tQuantile(0.975, n);
   const limits = [kappa, ...fits.flatMap((fit) => [fit.kappa - t * fit.error, fit.kappa + t * fit.error])];
@@ -92,8 +89,9 @@ function kappaOf(subjects: Label[][], measure: (rows: Label[][], labels: Label[]
 /** Kappa with Gwet's (2008) standard error, which does not assume that kappa is 0. */
 function linearised({ observed, chance }: Disagreement): { kappa: number; error: number } {
   const n = observed.length;
-  const [ratio, expected] = [sum(observed) / sum(chance), sum(chance) / n];
-  const influence = observed.map((own, i) => (own - ratio * (2 * chance[i]! - expected)) / expected);
+  const ratio = sum(observed) / sum(chance);
+  const expected = sum(chance) / n;
+  const influence = observed.map((own, i) => (own - ratio * (2 * at(chance, i) - expected)) / expected);
   return { kappa: 1 - ratio, error: Math.sqrt(dot(influence, influence) / (n * (n - 1))) };
 }
 

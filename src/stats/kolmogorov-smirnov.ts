@@ -1,5 +1,8 @@
+import * as arrays from "./arrays.ts";
 import { kolmogorovSurvival } from "./kolmogorov-tail.ts";
 import { notFinite, type Result } from "./result.ts";
+
+const { valueAt } = arrays;
 
 type KolmogorovSmirnov = { d: number; p: number; nA: number; nB: number; method: "exact" | "asymptotic" };
 
@@ -8,7 +11,8 @@ type KolmogorovSmirnov = { d: number; p: number; nA: number; nB: number; method:
  * distribution at the effective size. The p-value assumes no ties, so it is conservative on counts.
  */
 export function kolmogorovSmirnov(a: readonly number[], b: readonly number[]): Result<KolmogorovSmirnov> {
-  const [nA, nB] = [a.length, b.length];
+  const nA = a.length;
+  const nB = b.length;
   if (nA === 0 || nB === 0) return { reason: "a sample is empty" };
   const invalid = notFinite(a, b);
   if (invalid) return invalid;
@@ -22,7 +26,7 @@ export function kolmogorovSmirnov(a: readonly number[], b: readonly number[]): R
 function largestGap(a: Float64Array, b: Float64Array): number {
   let gap = 0;
   for (let i = 0, j = 0; i < a.length && j < b.length; ) {
-    const value = Math.min(a[i]!, b[j]!);
+    const value = Math.min(valueAt(a, i), valueAt(b, j));
     while (a[i] === value) i++;
     while (b[j] === value) j++;
     gap = Math.max(gap, Math.abs(i * b.length - j * a.length));
@@ -40,10 +44,10 @@ function exactTail(gap: number, nA: number, nB: number): number {
   for (let i = 1; i <= nA; i++) {
     while (first <= nB && i * nB - first * nA >= gap) reached[first++] = 1;
     for (let j = Math.max(1, first); j <= nB && j * nA - i * nB < gap; j++) {
-      reached[j] = (i * reached[j]! + j * reached[j - 1]!) / (i + j);
+      reached[j] = (i * valueAt(reached, j) + j * valueAt(reached, j - 1)) / (i + j);
     }
   }
-  return reached[nB]!;
+  return valueAt(reached, nB);
 }
 
 function roundHalfEven(value: number): number {

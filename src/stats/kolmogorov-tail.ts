@@ -1,4 +1,5 @@
 import jStat from "jstat";
+import { at } from "./arrays.ts";
 import { dot } from "./descriptive.ts";
 
 /** P(D >= d) for the two-sided one-sample statistic. Methods switch as in Simard and L'Ecuyer (2011) and SciPy. */
@@ -27,14 +28,14 @@ function durbinCdf(d: number, n: number): number {
   const h = k - n * d;
   const size = 2 * k - 1;
   const factorials = [1];
-  for (let i = 1; i <= size; i++) factorials.push(i * factorials[i - 1]!);
+  for (let i = 1; i <= size; i++) factorials.push(i * at(factorials, i - 1));
   const matrix = Array.from({ length: size }, (_, i) =>
     Array.from({ length: size }, (_, j) => {
       const steps = i - j + 1;
       if (steps < 0) return 0;
       const edges = Number(j === 0) + Number(i === size - 1);
       const corner = edges === 2 ? Math.max(0, 2 * h - 1) ** size : 0;
-      return (1 - edges * h ** steps + corner) / factorials[steps]!;
+      return (1 - edges * h ** steps + corner) / at(factorials, steps);
     }),
   );
   let state: number[] = matrix.map((_, i) => (i === k - 1 ? 1 : 0));
@@ -42,7 +43,7 @@ function durbinCdf(d: number, n: number): number {
   let logScale = 0;
   for (let step = 1; step <= n; step++) {
     const next = matrix.map((row) => dot(row, state));
-    const centre = next[k - 1]!;
+    const centre = at(next, k - 1);
     logScale += Math.log((centre * step) / n);
     state = next.map((value) => value / centre);
   }

@@ -7,7 +7,8 @@ type MannWhitney = { u: number; p: number; nA: number; nB: number };
 
 /** Two-sided Mann-Whitney U test: the normal approximation with tie and continuity corrections, at every size. */
 export function mannWhitney(a: readonly number[], b: readonly number[]): Result<MannWhitney> {
-  const [nA, nB] = [a.length, b.length];
+  const nA = a.length;
+  const nB = b.length;
   if (nA === 0 || nB === 0) return { reason: "a sample is empty" };
   const pooled = [...a, ...b];
   const invalid = notFinite(pooled);

@@ -1,3 +1,4 @@
+import { at } from "./arrays.ts";
 import { sum, variance } from "./descriptive.ts";
 import { buildDesign, type CountData } from "./design.ts";
 import { maximiseLikelihood } from "./glm.ts";
@@ -19,7 +20,7 @@ export function momentAlpha(data: Omit<CountData, "alpha">): Result<MomentAlpha>
   const position = maximiseLikelihood(design);
   if (!hasReason(position)) {
     const means = [...position.eta].map(Math.exp);
-    const alpha = sum(means.map((mu, i) => ((y[i]! - mu) ** 2 - mu) / mu ** 2)) / n;
+    const alpha = sum(means.map((mu, i) => ((at(y, i) - mu) ** 2 - mu) / mu ** 2)) / n;
     if (alpha > 0) return { alpha: Math.min(alpha, 50), source: "residuals", n };
   }
   const mean = sum(y) / n;

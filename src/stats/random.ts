@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { uniformFloat64 } from "pure-rand/distribution/uniformFloat64";
 import { xoroshiro128plusFromState } from "pure-rand/generator/xoroshiro128plus";
+import { at } from "./arrays.ts";
 
 /** Draws uniformly from [0, 1). */
 export type Random = () => number;
@@ -17,7 +18,9 @@ export function shuffled<T>(items: readonly T[], random: Random): T[] {
   const result = [...items];
   for (let i = result.length - 1; i > 0; i--) {
     const j = Math.floor(random() * (i + 1));
-    [result[i], result[j]] = [result[j]!, result[i]!];
+    const picked = at(result, j);
+    result[j] = at(result, i);
+    result[i] = picked;
   }
   return result;
 }

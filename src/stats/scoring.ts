@@ -1,6 +1,9 @@
 // The estimating equations that the GLM and the GEE share.
+import * as arrays from "./arrays.ts";
 import { addOuter, factorise, solve } from "./cholesky.ts";
 import { type Design, predict } from "./design.ts";
+
+const { addAt, at, valueAt } = arrays;
 
 /** Scaled coefficients, and the log means that they give, offset included. */
 export type Position = { solution: Float64Array; eta: Float64Array; iterations: number };
@@ -20,10 +23,10 @@ export function pearsonWorking({ y, alpha }: Design, eta: Float64Array): Working
   const roots = new Float64Array(y.length);
   const residuals = new Float64Array(y.length);
   for (let i = 0; i < y.length; i++) {
-    const mu = Math.exp(eta[i]!);
+    const mu = Math.exp(valueAt(eta, i));
     const deviation = Math.sqrt(mu + alpha * mu * mu);
     roots[i] = mu / deviation;
-    residuals[i] = (y[i]! - mu) / deviation;
+    residuals[i] = (valueAt(y, i) - mu) / deviation;
   }
   return { roots, residuals };
 }
@@ -33,7 +36,7 @@ export function pearsonWorking({ y, alpha }: Design, eta: Float64Array): Working
  * (I - c11') / (1 - ρ) with c = ρ / (1 + (n - 1)ρ), so no n-by-n matrix is built.
  */
 export function equations(
-  { starts, columns, values, scales }: Design,
+  { rows, scales }: Design,
   { roots, residuals }: Working,
   clusters: readonly (readonly number[])[],
   rho: number,
@@ -44,27 +47,29 @@ export function equations(
   const score = into.score.fill(0);
   const totals = new Float64Array(size);
   const inflation = 1 / (1 - rho);
-  for (const rows of clusters) {
+  for (const cluster of clusters) {
     totals.fill(0);
     let residualTotal = 0;
-    for (const i of rows) {
-      const root = roots[i]!;
-      const residual = residuals[i]!;
-      const start = starts[i]!;
+    for (const i of cluster) {
+      const row = at(rows, i);
+      const root = valueAt(roots, i);
+      const residual = valueAt(residuals, i);
       residualTotal += residual;
-      for (let a = start; a < starts[i + 1]!; a++) {
-        const column = columns[a]!;
-        const z = root * values[a]!;
+      for (const { column, value } of row) {
+        const z = root * value;
         const weighted = inflation * z * root;
-        totals[column]! += z;
-        score[column]! += inflation * z * residual;
-        for (let b = start; b <= a; b++) information[column * size + columns[b]!]! += weighted * values[b]!;
+        addAt(totals, column, z);
+        addAt(score, column, inflation * z * residual);
+        for (const other of row) {
+          if (other.column > column) break;
+          addAt(information, column * size + other.column, weighted * other.value);
+        }
       }
     }
     if (rho === 0) continue;
-    const shared = (inflation * rho) / (1 + (rows.length - 1) * rho);
+    const shared = (inflation * rho) / (1 + (cluster.length - 1) * rho);
     addOuter(information, totals, -shared);
-    for (let j = 0; j < size; j++) score[j]! -= shared * totals[j]! * residualTotal;
+    for (let j = 0; j < size; j++) addAt(score, j, -shared * valueAt(totals, j) * residualTotal);
   }
   return into;
 }
@@ -75,7 +80,7 @@ export function equations(
  */
 export function completed({ scales, nullSpace }: Design, information: Float64Array): Float64Array {
   const size = scales.length;
-  const typical = scales.reduce((total, _, j) => total + information[j * size + j]! / size, 0);
+  const typical = scales.reduce((total, _, j) => total + valueAt(information, j * size + j) / size, 0);
   const result = information.slice();
   for (const direction of nullSpace) addOuter(result, Float64Array.from(direction), typical);
   return result;
@@ -99,8 +104,15 @@ export function scoringStep(design: Design, { information, score }: Equations): 
 }
 
 export function advance({ solution, eta, iterations }: Position, step: Step, fraction: number): Position {
-  const next = { solution: solution.slice(), eta: eta.slice(), iterations: iterations + 1 };
-  for (let j = 0; j < solution.length; j++) next.solution[j]! += fraction * step.move[j]!;
-  for (let i = 0; i < eta.length; i++) next.eta[i]! += fraction * step.change[i]!;
-  return next;
+  return {
+    solution: moved(solution, step.move, fraction),
+    eta: moved(eta, step.change, fraction),
+    iterations: iterations + 1,
+  };
+}
+
+function moved(from: Float64Array, direction: Float64Array, fraction: number): Float64Array {
+  const result = from.slice();
+  for (let i = 0; i < result.length; i++) addAt(result, i, fraction * valueAt(direction, i));
+  return result;
 }

@@ -1,4 +1,5 @@
 import { SingularValueDecomposition } from "ml-matrix";
+import { at } from "./arrays.ts";
 import { dot } from "./descriptive.ts";
 
 /** A unit vector, and the factor by which a matrix stretches it. */
@@ -17,11 +18,15 @@ export function spectrum(matrix: number[][]): Axis[] {
 /** The axes that are more than rounding error. Their number is the rank. */
 export function range(matrix: number[][]): Axis[] {
   const axes = spectrum(matrix);
-  return axes.filter((axis) => axis.value > 1e-11 * axes[0]!.value);
+  return axes.filter((axis) => axis.value > 1e-11 * at(axes, 0).value);
 }
 
 /** M⁺v, for the pseudo-inverse of the matrix M that has these axes. */
-export function pseudoSolve(axes: readonly Axis[], vector: ArrayLike<number>): number[] {
-  const lengths = axes.map((axis) => dot(axis.vector, vector) / axis.value);
-  return Array.from(vector, (_, j) => axes.reduce((total, axis, k) => total + lengths[k]! * axis.vector[j]!, 0));
+export function pseudoSolve(axes: readonly Axis[], vector: readonly number[]): number[] {
+  let solution = vector.map(() => 0);
+  for (const axis of axes) {
+    const length = dot(axis.vector, vector) / axis.value;
+    solution = solution.map((value, j) => value + length * at(axis.vector, j));
+  }
+  return solution;
 }

@@ -3,12 +3,7 @@ import { expectedCount } from "./expected-count.ts";
 import { MIN_FAMILIES } from "./ratio.ts";
 import { type CountRatio, countRatio, requireCount, type ScoreInterval, TOO_FEW_FAMILIES } from "./score-interval.ts";
 import { tQuantile, tSurvival } from "./tails.ts";
-import type { Tally } from "./tallies.ts";
-
-interface Amount {
-  count: number;
-  exposure: number;
-}
+import type { Amount, Tally } from "./tallies.ts";
 
 /** A cell in which the subject has exposure. */
 interface Cell {

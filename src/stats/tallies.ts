@@ -6,59 +6,109 @@ export interface Tally {
   exposure: number;
 }
 
-/** Two sides' tallies, summed by family and cell. A family that is on both sides has one entry for both. */
-export interface Packed {
-  /** Sorted within each pool, so that nothing depends on the order of the rows. */
-  families: string[];
-  /** Ranges of families that were sampled apart: one if the sides share any family, else one per side. */
-  pools: [from: number, to: number][];
-  /** The number of families on the side that has fewer. */
-  fewest: number;
-  /** Family i holds the entries from `starts[i]` up to `starts[i + 1]`. */
-  starts: number[];
-  cells: number[];
-  /** Four numbers per entry: the subject's count and exposure, then the reference's. */
-  values: number[];
-  /** The same four numbers per cell. */
-  totals: number[];
+export interface Amount {
+  count: number;
+  exposure: number;
 }
 
-export function pack(subject: Tally[], reference: Tally[]): Packed {
-  const sides = [subject, reference].map((tallies) => {
-    const byFamily = new Map<string, Tally[]>();
-    for (const tally of tallies) byFamily.get(tally.family)?.push(tally) ?? byFamily.set(tally.family, [tally]);
-    return byFamily;
-  });
-  const [ours, theirs] = sides.map((side) => [...side.keys()].sort()) as [string[], string[]];
-  const families = [...new Set([...ours, ...theirs])];
-  const [starts, cells, values, totals]: [number[], number[], number[], number[]] = [[0], [], [], []];
-  const indexes = new Map<number, number>();
-  const latestEntry: number[] = [];
-  for (const family of families) {
-    const start = cells.length;
-    for (let side = 0; side < 2; side++) {
-      for (const { cell, count, exposure } of sides[side]!.get(family) ?? []) {
-        let index = indexes.get(cell);
-        if (index === undefined) {
-          index = latestEntry.push(-1) - 1;
-          indexes.set(cell, index);
-          totals.push(0, 0, 0, 0);
-        }
-        if (latestEntry[index]! < start) {
-          latestEntry[index] = cells.push(index) - 1;
-          values.push(0, 0, 0, 0);
-        }
-        const [entry, total] = [4 * latestEntry[index]! + 2 * side, 4 * index + 2 * side];
-        values[entry]! += count;
-        values[entry + 1]! += exposure;
-        totals[total]! += count;
-        totals[total + 1]! += exposure;
-      }
+/** What each side has in one cell. */
+export interface Sides {
+  subject: Amount;
+  reference: Amount;
+}
+
+/** What one family has in one cell. */
+export interface Entry extends Sides {
+  /** What all families have there. Entries of one cell share this object. */
+  cell: Sides;
+}
+
+export interface Family {
+  name: string;
+  entries: Entry[];
+}
+
+/** Two sides' tallies, summed by family and cell. A family that is on both sides is one family. */
+export interface CrossTable {
+  cells: Sides[];
+  /** Their order depends on their names alone, not on the order of the tallies. */
+  families: Family[];
+  /** The families again, in the sets that were sampled apart: one if the sides share any family, else one per side. */
+  pools: Family[][];
+  /** The number of families on the side that has fewer. */
+  fewestFamilies: number;
+}
+
+/** While a table is built, a cell knows its entry for the last family that had one. */
+interface OpenCell {
+  total: Sides;
+  family?: Family;
+  entry?: Entry;
+}
+
+export function crossTabulate(subject: Tally[], reference: Tally[]): CrossTable {
+  const ofSubject = byFamily(subject);
+  const ofReference = byFamily(reference);
+  const names = new Set([...[...ofSubject.keys()].sort(), ...[...ofReference.keys()].sort()]);
+  const cells = new Map<number, OpenCell>();
+  const families: Family[] = [];
+  for (const name of names) {
+    const family: Family = { name, entries: [] };
+    for (const tally of ofSubject.get(name) ?? []) {
+      const entry = entryOf(family, tally.cell, cells);
+      add(entry.subject, tally);
+      add(entry.cell.subject, tally);
     }
-    starts.push(cells.length);
+    for (const tally of ofReference.get(name) ?? []) {
+      const entry = entryOf(family, tally.cell, cells);
+      add(entry.reference, tally);
+      add(entry.cell.reference, tally);
+    }
+    families.push(family);
   }
-  const split = families.length === ours.length + theirs.length ? ours.length : 0;
-  const pools: Packed["pools"] = [[split, families.length]];
-  if (split > 0) pools.unshift([0, split]);
-  return { families, pools, fewest: Math.min(ours.length, theirs.length), starts, cells, values, totals };
+  const isDisjoint = ofSubject.size > 0 && families.length === ofSubject.size + ofReference.size;
+  return {
+    cells: [...cells.values()].map(({ total }) => total),
+    families,
+    pools: isDisjoint ? [families.slice(0, ofSubject.size), families.slice(ofSubject.size)] : [families],
+    fewestFamilies: Math.min(ofSubject.size, ofReference.size),
+  };
+}
+
+export function rateOf({ count, exposure }: Amount): number {
+  return count / exposure;
+}
+
+function byFamily(tallies: Tally[]): Map<string, Tally[]> {
+  const families = new Map<string, Tally[]>();
+  for (const tally of tallies) {
+    const own = families.get(tally.family);
+    if (own) own.push(tally);
+    else families.set(tally.family, [tally]);
+  }
+  return families;
+}
+
+/** The family's entry for a cell. An entry or a cell that is new starts empty. */
+function entryOf(family: Family, id: number, cells: Map<number, OpenCell>): Entry {
+  let cell = cells.get(id);
+  if (!cell) {
+    cell = { total: { subject: nothing(), reference: nothing() } };
+    cells.set(id, cell);
+  }
+  if (!cell.entry || cell.family !== family) {
+    cell.family = family;
+    cell.entry = { subject: nothing(), reference: nothing(), cell: cell.total };
+    family.entries.push(cell.entry);
+  }
+  return cell.entry;
+}
+
+function nothing(): Amount {
+  return { count: 0, exposure: 0 };
+}
+
+function add(total: Amount, { count, exposure }: Tally): void {
+  total.count += count;
+  total.exposure += exposure;
 }

@@ -23,7 +23,8 @@ export function weightedShare(strata: StratumCount[]): Result<{ estimate: number
 }
 
 function lowerLimit(share: number, size: number): number {
-  let [low, high] = [0, share];
+  let low = 0;
+  let high = share;
   while (high - low > 1e-12) {
     const middle = (low + high) / 2;
     if (incompleteBeta(middle / (1 - middle), share * size, (1 - share) * size + 1) < 0.025) low = middle;
