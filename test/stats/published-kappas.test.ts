@@ -1,19 +1,21 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { test } from "vitest";
 import { fleissKappa } from "../../src/stats/kappa.ts";
+import { shared } from "../support/tools.ts";
 import { expectAgreement } from "./agreement.ts";
 
-const REVIEWS = new URL("../../../shared/data/reviews/", import.meta.url);
+const REVIEWS = shared("data/reviews");
 
-test.skipIf(!existsSync(REVIEWS)).each([
+test.runIf(REVIEWS).each([
   ["architectural_coherence", 0.20975609756],
   ["real_world_plausibility", 0.39097744361],
   ["security_test_relevance", 0.05882352941],
   ["hallucination_flag", 0.26630434783],
 ])("GenIaC-SecBench's reviews give its Fleiss kappa for %s", (criterion, kappa) => {
   const sheets = ["R1", "R2", "R3"].map((rater) =>
-    parse(readFileSync(new URL(`human_review_${rater}.csv`, REVIEWS)), { columns: true }),
+    parse(readFileSync(join(REVIEWS, `human_review_${rater}.csv`)), { columns: true }),
   );
   const table = sheets[1].map(({ scenario_id }) =>
     sheets.map((sheet) => sheet.find((row) => row.scenario_id === scenario_id)?.[`human_${criterion}`]),

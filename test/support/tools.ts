@@ -17,8 +17,12 @@ export async function scanners(...names) {
   return found.every((one) => need(one.name, "tool" in one)) ? found.map((one) => one.tool) : undefined;
 }
 
-/** A path in the optional folder of outside data beside the checkout, or undefined. */
+/** A path in the optional folder of outside data beside the checkout. If it is missing, says so and gives undefined. */
 export function shared(path: string) {
   const full = join(PACKAGE_ROOT, "..", "shared", path);
-  return existsSync(full) ? full : undefined;
+  if (existsSync(full)) return full;
+  process.stderr.write(
+    `\nSKIPPING the tests that need ../shared/${path}. They are optional, and CI runs without them.\n`,
+  );
+  return undefined;
 }
