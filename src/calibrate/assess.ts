@@ -1,10 +1,10 @@
-import { distinct, groupBy, sortedBy } from "../base/collections.ts";
+import { distinct, groupBy, itemAt, lookUp, paired, sortedBy } from "../base/collections.ts";
 import { mean, sum } from "../stats/descriptive.ts";
 import { hasReason } from "../stats/result.ts";
 import type { Classifier } from "./classes.ts";
-import { type Failure, isFailure, type Run } from "./detector.ts";
+import { type Failure, isFailure, type Run, totalCost } from "./detector.ts";
 import { type Joined, joined } from "./join.ts";
-import { familiesPassed, type Outcome, type Rate, rateOver, type Score, scoreOf } from "./rates.ts";
+import { familiesPassed, type Rate, rateOver, type Score, type ScoredRow, scoreOf } from "./rates.ts";
 import type { Row, Truth } from "./truth.ts";
 
 interface RunScore extends Score {
@@ -43,55 +43,59 @@ export function assess(
   detector: string,
   runs: Run[],
   classes: Classifier,
-): { assessment: Assessment; outcomes: Outcome[]; uncovered: Joined["uncovered"] } {
-  const [byClass, byPlace] = [classes.agrees, () => true].map((rule) => runs.map((run) => joined(rows, run, rule)));
-  const [main, other] = kind === "cases" ? [byClass!, byPlace!] : [byPlace!, byClass!];
-  const outcomesOf = (joins: Joined[]): Outcome[] =>
-    rows.map((row, index) => ({ row, flagged: joins.map(({ flagged }) => flagged[index]!) }));
-  const outcomes = outcomesOf(main);
-  const split = (keysOf: (row: Row) => string[]): [string, Outcome[]][] => {
-    const pairs = outcomes.flatMap((outcome) => keysOf(outcome.row).map((key) => ({ key, outcome })));
+): { assessment: Assessment; scoredRows: ScoredRow[]; uncovered: Joined["uncovered"] } {
+  const byClass = runs.map((run) => joined(rows, run, classes.agrees));
+  const byPlace = runs.map((run) => joined(rows, run, () => true));
+  const main = kind === "cases" ? byClass : byPlace;
+  const other = kind === "cases" ? byPlace : byClass;
+  const scoredRowsOf = (joins: Joined[]): ScoredRow[] =>
+    rows.map((row, index) => ({ row, flagged: joins.map(({ flagged }) => itemAt(flagged, index)) }));
+  const scoredRows = scoredRowsOf(main);
+  const split = (keysOf: (row: Row) => string[]): [string, ScoredRow[]][] => {
+    const pairs = scoredRows.flatMap((scoredRow) => keysOf(scoredRow.row).map((key) => ({ key, scoredRow })));
     const parts = sortedBy(
       groupBy(pairs, ({ key }) => key),
       ([key]) => key,
     );
-    return parts.map(([key, own]) => [key, own.map(({ outcome }) => outcome)]);
+    return parts.map(([key, own]) => [key, own.map(({ scoredRow }) => scoredRow)]);
   };
-  const scored = (parts: [string, Outcome[]][]): Record<string, Score> =>
+  const scored = (parts: [string, ScoredRow[]][]): Record<string, Score> =>
     Object.fromEntries(parts.map(([key, own]) => [key, scoreOf(own)]));
   const groups = split(({ group }) => [group]);
   const others = groups.length > 1 ? groups : [];
-  const runScores = runs.map((run, index) => runScore(run, main[index]!, outcomesOf([main[index]!])));
-  const usable = [...runs.keys()].filter((index) => runScores[index]!.status !== "failed");
+  const runScores = paired(runs, main).map(([run, join]) => runScore(run, join, scoredRowsOf([join])));
+  const usable = runScores.flatMap(({ status }, index) => (status === "failed" ? [] : [index]));
   const assessment: Assessment = {
     detector,
     version: distinct(runs.flatMap(({ version }) => version ?? [])).join(", ") || null,
-    ...scoreOf(outcomes),
-    recall_at_worst: rateOver(outcomes, ({ row, flagged }) => (row.label === "vulnerable" ? flagged.map(Boolean) : [])),
-    families_passed: familiesPassed(outcomes),
-    [kind === "cases" ? "any_class" : "same_class"]: scoreOf(outcomesOf(other)),
+    ...scoreOf(scoredRows),
+    recall_at_worst: rateOver(scoredRows, ({ row, flagged }) =>
+      row.label === "vulnerable" ? flagged.map(Boolean) : [],
+    ),
+    families_passed: familiesPassed(scoredRows),
+    [kind === "cases" ? "any_class" : "same_class"]: scoreOf(scoredRowsOf(other)),
     by_class: scored(split((row) => (row.classes.length > 0 ? row.classes : ["(none)"]))),
     by_group: scored(groups),
-    without_group: scored(others.map(([name]) => [name, outcomes.filter(({ row }) => row.group !== name)])),
+    without_group: scored(others.map(([name]) => [name, scoredRows.filter(({ row }) => row.group !== name)])),
     failed_runs: runs.length - usable.length,
-    cost_usd: runs.some(({ cost }) => cost === null) ? null : sum(runs.map(({ cost }) => cost!)),
+    cost_usd: totalCost(runs),
     runs: runScores,
-    repeats: usable.length > 1 ? repeatsOf(outcomes, runs, usable) : undefined,
-    rows: outcomes.map(({ row: { cwes: _, ...row }, flagged }) => {
+    repeats: usable.length > 1 ? repeatsOf(scoredRows, runs, usable) : undefined,
+    rows: scoredRows.map(({ row: { cwes: _, ...row }, flagged }) => {
       const found = flagged.every((one) => one === null) ? null : flagged.filter(Boolean).length;
       return { ...row, flagged, found };
     }),
   };
-  return { assessment, outcomes, uncovered: main.flatMap(({ uncovered }) => uncovered) };
+  return { assessment, scoredRows, uncovered: main.flatMap(({ uncovered }) => uncovered) };
 }
 
-function runScore({ verdicts, cost }: Run, { uncovered }: Joined, outcomes: Outcome[]): RunScore {
+function runScore({ verdicts, cost }: Run, { uncovered }: Joined, scoredRows: ScoredRow[]): RunScore {
   const failures = [...verdicts].flatMap(([unit, verdict]) => (isFailure(verdict) ? [{ unit, ...verdict }] : []));
   const status = failures.length === 0 ? "ok" : failures.length < verdicts.size ? "partial" : "failed";
   const findings = sum([...verdicts.values()].map((verdict) => (isFailure(verdict) ? 0 : verdict.length)));
   return {
     status,
-    ...scoreOf(outcomes),
+    ...scoreOf(scoredRows),
     findings: status === "failed" ? null : findings,
     uncovered: status === "failed" ? null : uncovered.length,
     cost_usd: cost,
@@ -100,14 +104,14 @@ function runScore({ verdicts, cost }: Run, { uncovered }: Joined, outcomes: Outc
 }
 
 /** Over the cases or targets that have a verdict in every usable run. */
-function repeatsOf(outcomes: Outcome[], runs: Run[], usable: number[]): Assessment["repeats"] {
-  const complete = outcomes.filter(({ flagged }) => usable.every((run) => flagged[run] !== null));
+function repeatsOf(scoredRows: ScoredRow[], runs: Run[], usable: number[]): Assessment["repeats"] {
+  const complete = scoredRows.filter(({ flagged }) => usable.every((run) => flagged[run] !== null));
   const merged = (how: "some" | "every"): Score =>
     scoreOf(complete.map(({ row, flagged }) => ({ row, flagged: [usable[how]((run) => flagged[run])] })));
   const units = distinct(complete.map(({ row }) => row.unit));
   const findingsOf = (run: number): string[] =>
     units.flatMap((unit) => {
-      const verdict = runs[run]!.verdicts.get(unit)!;
+      const verdict = lookUp(itemAt(runs, run).verdicts, unit);
       return isFailure(verdict)
         ? []
         : verdict.map(({ file, lines, names }) => [unit, file, lines?.[0], names[0]].join("\n"));

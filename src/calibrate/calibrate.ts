@@ -1,4 +1,5 @@
 import { existsSync, readdirSync } from "node:fs";
+import { itemAt } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { notify } from "../base/terminal.ts";
 import { writeFindingSheet } from "../review/finding-sheet.ts";
@@ -85,8 +86,14 @@ export async function calibrate(options: CalibrateOptions): Promise<Calibration>
   }
   const count = (label: Label): number => truth.rows.filter((row) => row.label === label).length;
   const counts = { vulnerable: count("vulnerable"), safe: count("safe"), warning: count("warning") };
-  const [first, ...others] = results.map(({ assessment }) => assessment);
-  return { truth: { kind: truth.kind, version, ...counts }, ...first!, others, paired: pairedTests(results), history };
+  const assessments = results.map(({ assessment }) => assessment);
+  return {
+    truth: { kind: truth.kind, version, ...counts },
+    ...itemAt(assessments, 0),
+    others: assessments.slice(1),
+    paired: pairedTests(results),
+    history,
+  };
 }
 
 async function runAll(detectors: Detector[], stagings: Staging[], repeat: number) {

@@ -1,5 +1,5 @@
 import { availableParallelism } from "node:os";
-import { distinct } from "../base/collections.ts";
+import { distinct, itemAt } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { asker } from "../generate/ask.ts";
 import { SCANNER_NAMES, type ScannerName } from "../scan/scanner.ts";
@@ -48,12 +48,10 @@ export async function chooseDetector(
   if (kind === "semgrep") return semgrepDetector(spec, argument, timeoutSeconds);
   if (argument && kind === "model") return modelDetector(spec, asker(study, argument), classes);
   if (argument && kind === "hybrid") {
-    const [label, ...base] = argument.split("+");
-    return hybridDetector(
-      spec,
-      asker(study, label!),
-      await chooseDetector(base.join("+") || "union", truth, study, options),
-    );
+    const parts = argument.split("+");
+    const model = asker(study, itemAt(parts, 0));
+    const base = await chooseDetector(parts.slice(1).join("+") || "union", truth, study, options);
+    return hybridDetector(spec, model, base);
   }
   if (argument && (kind === "command" || kind === "agent")) {
     const { mount: mounts, env, network, keep } = options;

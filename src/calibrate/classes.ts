@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { distinct, groupBy } from "../base/collections.ts";
+import { distinct, groupBy, itemAt } from "../base/collections.ts";
 import { columnKey } from "../base/csv.ts";
 import { readJson } from "../base/json.ts";
 import { catalogue } from "../catalogue/catalogue.ts";
@@ -33,12 +33,13 @@ function cweOf(name: string): string[] {
   return number ? [`CWE-${number}`] : [];
 }
 
-function cached<K, V>(compute: (key: K) => V, keyOf: (key: K) => unknown): (key: K) => V {
+function cached<K, V extends object>(compute: (key: K) => V, keyOf: (key: K) => unknown): (key: K) => V {
   const known = new Map<unknown, V>();
   return (key) => {
     const id = keyOf(key);
-    if (!known.has(id)) known.set(id, compute(key));
-    return known.get(id)!;
+    const value = known.get(id) ?? compute(key);
+    known.set(id, value);
+    return value;
   };
 }
 
@@ -57,7 +58,9 @@ export function classifier(rows: Row[], ruleMap: RuleMap): Classifier {
     ({ names }: Finding) => {
       const byMap = names.flatMap((name) => mapped.get(columnKey(name)) ?? []).map(([, name]) => name);
       // Semgrep puts the folder of a local rule before its id.
-      const own = [...names, names[0]!.split(".").at(-1)!].flatMap((name) => spellings.get(columnKey(name)) ?? []);
+      const ruleId = itemAt(names, 0);
+      const bareId = ruleId.slice(ruleId.lastIndexOf(".") + 1);
+      const own = [...names, bareId].flatMap((name) => spellings.get(columnKey(name)) ?? []);
       const classes = distinct([...byMap, ...(own.length > 0 ? own : names.flatMap(byCatalogue))]);
       return { classes, keys: classes.map(columnKey), cwes: names.flatMap(cweOf) };
     },
@@ -73,7 +76,8 @@ export function classifier(rows: Row[], ruleMap: RuleMap): Classifier {
   return {
     classesOf: (finding) => readFinding(finding).classes,
     agrees(finding, row) {
-      const [found, wanted] = [readFinding(finding), readRow(row)];
+      const found = readFinding(finding);
+      const wanted = readRow(row);
       if (wanted.keys.length + wanted.cwes.length === 0) return true;
       const by = found.keys.length > 0 && wanted.keys.length > 0 ? "keys" : "cwes";
       return found[by].some((name) => wanted[by].includes(name));

@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import PQueue from "p-queue";
-import { distinct } from "../base/collections.ts";
+import { distinct, lookUp } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { readText, writeAtomic } from "../base/files.ts";
 import { withScratch } from "../base/process.ts";
@@ -30,7 +30,9 @@ export async function commandDetector(
         input: classes && agentPrompt(classes, OUTPUT),
         env: { SARIF_FILE: OUTPUT },
       });
-      const ending = `exit code ${exitCode}: ${stderr.trim().split("\n").at(-1)!.slice(0, 300)}`;
+      const said = stderr.trim();
+      const lastLine = said.slice(said.lastIndexOf("\n") + 1);
+      const ending = `exit code ${exitCode}: ${lastLine.slice(0, 300)}`;
       const crash: Verdict = {
         state: "crashed",
         reason: timedOut ? `no result within ${user.timeoutSeconds} s` : ending,
@@ -48,7 +50,7 @@ export async function commandDetector(
         save();
         reports.push(report);
         const site = { id: one.id, folders: [one.id], paths: new Map(one.files.map(({ path }) => [path, path])) };
-        return placer([site])(report.findings, "its report").get(one.id)!;
+        return lookUp(placer([site])(report.findings, "its report"), one.id);
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
         return exitCode === 0 ? { state: "unparsable", reason: error.message } : crash;

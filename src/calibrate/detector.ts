@@ -52,6 +52,16 @@ export interface Detector {
   run(staged: Staged[], repeat: number): Promise<Run>;
 }
 
+/** Null if any part's cost is unknown. */
+export function totalCost(parts: { cost: number | null }[]): number | null {
+  let total = 0;
+  for (const { cost } of parts) {
+    if (cost === null) return null;
+    total += cost;
+  }
+  return total;
+}
+
 export function isFailure(verdict: Verdict): verdict is Failure {
   return !Array.isArray(verdict);
 }

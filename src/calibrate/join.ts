@@ -1,4 +1,4 @@
-import { groupBy, sortedBy } from "../base/collections.ts";
+import { groupBy, itemAt, lookUp, sortedBy } from "../base/collections.ts";
 import { type Finding, isFailure, type Run } from "./detector.ts";
 import type { Row } from "./truth.ts";
 
@@ -12,35 +12,57 @@ export interface Joined {
   uncovered: { unit: string; finding: Finding }[];
 }
 
+/** A row that labels lines. */
+interface Span {
+  row: Row;
+  start: number;
+  end: number;
+  /** The furthest end of this span and all that start before it. It never falls, so it can be searched. */
+  reach: number;
+}
+
+/** Ordered by their start. */
+function spansOf(rows: Row[]): Span[] {
+  const unordered = rows.flatMap((row) => {
+    if (!row.lines) return [];
+    const [start, end] = row.lines;
+    return [{ row, start, end }];
+  });
+  let reach = 0;
+  return sortedBy(unordered, ({ start }) => start).map((span) => {
+    reach = Math.max(reach, span.end);
+    return { ...span, reach };
+  });
+}
+
+function rowsNear(spans: Span[], [start, end]: [number, number]): Row[] {
+  let first = 0;
+  let beyond = spans.length;
+  while (first < beyond) {
+    const middle = Math.floor((first + beyond) / 2);
+    if (itemAt(spans, middle).reach + NEAR < start) first = middle + 1;
+    else beyond = middle;
+  }
+  const rows: Row[] = [];
+  for (let index = first; index < spans.length; index++) {
+    const span = itemAt(spans, index);
+    if (span.start - NEAR > end) break;
+    if (start <= span.end + NEAR) rows.push(span.row);
+  }
+  return rows;
+}
+
 /** Returns a function that gives the rows at a finding's place. */
 function indexOf(rows: Row[]): (finding: Finding) => Row[] {
   const wholeCase = rows.filter(({ file }) => file === null);
-  const files = new Map(
-    [...groupBy(rows, ({ file }) => file)].map(([file, own]) => {
-      const withLines = own.filter(({ lines }) => lines);
-      const spans = sortedBy(withLines, ({ lines }) => lines![0]);
-      let furthest = 0;
-      const reach = spans.map(({ lines }) => {
-        furthest = Math.max(furthest, lines![1]);
-        return furthest;
-      });
-      return [file, { wholeFile: own.filter(({ lines }) => !lines), spans, reach }];
-    }),
-  );
+  const files = new Map<string | null, { wholeFile: Row[]; spans: Span[] }>();
+  for (const [file, own] of groupBy(rows, ({ file }) => file)) {
+    files.set(file, { wholeFile: own.filter(({ lines }) => !lines), spans: spansOf(own) });
+  }
   return ({ file, lines }) => {
     const index = file === null ? undefined : files.get(file);
-    const found = [...wholeCase, ...(index?.wholeFile ?? [])];
-    if (!index || !lines) return found;
-    const { spans, reach } = index;
-    let [first, beyond] = [0, spans.length];
-    while (first < beyond) {
-      const middle = (first + beyond) >> 1;
-      if (reach[middle]! + NEAR < lines[0]) first = middle + 1;
-      else beyond = middle;
-    }
-    for (let at = first; at < spans.length && spans[at]!.lines![0] - NEAR <= lines[1]; at++)
-      if (lines[0] <= spans[at]!.lines![1] + NEAR) found.push(spans[at]!);
-    return found;
+    if (!index) return wholeCase;
+    return [...wholeCase, ...index.wholeFile, ...(lines ? rowsNear(index.spans, lines) : [])];
   };
 }
 
@@ -49,7 +71,7 @@ export function joined(rows: Row[], { verdicts }: Run, agrees: (finding: Finding
   const scored = new Set<string>();
   const uncovered: Joined["uncovered"] = [];
   for (const [unit, own] of groupBy(rows, (row) => row.unit)) {
-    const verdict = verdicts.get(unit)!;
+    const verdict = lookUp(verdicts, unit);
     if (isFailure(verdict)) continue;
     scored.add(unit);
     const rowsAt = indexOf(own);

@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { distinct } from "../base/collections.ts";
+import { distinct, itemAt, lookUp } from "../base/collections.ts";
 import { progress } from "../base/terminal.ts";
 import { type Answer, type Asker, NoAnswer } from "../generate/ask.ts";
-import { sum } from "../stats/descriptive.ts";
 import { numeric } from "../study/model-config.ts";
 import {
   type Detector,
@@ -11,6 +10,7 @@ import {
   isFailure,
   type Run,
   type Staged,
+  totalCost,
   type Verdict,
 } from "./detector.ts";
 import { reviewPrompt, SYSTEM, triagePrompt } from "./prompts.ts";
@@ -74,7 +74,7 @@ async function runWith(
         .sort()
         .join(", ") || null,
     verdicts: new Map(verdicts),
-    cost: answers.some(({ cost }) => cost === null) ? null : sum(answers.map(({ cost }) => cost!)),
+    cost: totalCost(answers),
   };
 }
 
@@ -84,7 +84,7 @@ export function modelDetector(name: string, model: Asker, classes: string[]): De
     if (!("reply" in answer)) return answer;
     return answer.reply.findings.map(
       ({ file, line, reason, ...finding }): Finding => ({
-        file: one.files.length === 1 ? one.files[0]!.path : (file?.replace(/^\.?\//, "") ?? null),
+        file: one.files.length === 1 ? itemAt(one.files, 0).path : (file?.replace(/^\.?\//, "") ?? null),
         lines: line ? [line, line] : null,
         names: [finding.class],
         message: reason ?? "",
@@ -102,13 +102,13 @@ export function hybridDetector(name: string, model: Asker, base: Detector): Dete
     async run(staged, repeat) {
       const scan = await base.run(staged, repeat);
       const triage = await runWith(model, staged, repeat, async (one, ask) => {
-        const found = scan.verdicts.get(one.id)!;
+        const found = lookUp(scan.verdicts, one.id);
         if (isFailure(found) || found.length === 0) return found;
         const schema = z.object({ keep: z.array(numeric(z.int().min(1).max(found.length))) });
         const answer = await ask(triagePrompt(one, found), schema);
         return "reply" in answer ? found.filter((_, at) => answer.reply.keep.includes(at + 1)) : answer;
       });
-      const cost = triage.cost === null || scan.cost === null ? null : triage.cost + scan.cost;
+      const cost = totalCost([triage, scan]);
       return { ...triage, cost, version: [triage.version, scan.version].filter(Boolean).join(", ") };
     },
   };

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { groupBy } from "../base/collections.ts";
+import { groupBy, itemAt, lookUp } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { notify } from "../base/terminal.ts";
 import type { Finding, Reported } from "./detector.ts";
@@ -28,10 +28,11 @@ function rootsOf(bases: Map<string, string | undefined>, isKnown: (path: string)
       .filter(([head, tail]) => isKnown(tail) && head.length <= (within?.replace(/\/?$/, "/") ?? head).length)
       .map(([head]) => head),
   );
-  const ranked = [...groupBy(heads, (head) => head)].sort(
-    ([a, x], [b, y]) => y.length - x.length || a.length - b.length,
-  );
-  return [...groupBy(ranked, ([root]) => root.split("/")[1]).values()].map(([best]) => best![0]);
+  const ranked = [...groupBy(heads, (head) => head)]
+    .map(([root, votes]) => ({ root, votes: votes.length }))
+    .sort((a, b) => b.votes - a.votes || a.root.length - b.root.length);
+  const byTopFolder = groupBy(ranked, ({ root }) => root.split("/")[1]);
+  return [...byTopFolder.values()].map(([best]) => best.root);
 }
 
 /**
@@ -47,7 +48,7 @@ export function placer(sites: Site[]): (findings: Reported[], where: string) => 
     splits(`${path}/`).flatMap(([head, tail]) => {
       const parts = head.slice(0, -1).split("/");
       const names = Array.from({ length: depth }, (_, more) => parts.slice(-1 - more).join("/"));
-      return names.flatMap((name) => (named.has(name) ? { site: named.get(name)!, file: tail.slice(0, -1) } : []));
+      return names.flatMap((name) => named.get(name) ?? []).map((site) => ({ site, file: tail.slice(0, -1) }));
     });
   const looksKnown = (path: string): boolean => splits(path).some(([, tail]) => owners.has(tail));
   const isListed = ({ site, file }: Place): boolean => file === "" || site.paths.has(file);
@@ -62,9 +63,9 @@ export function placer(sites: Site[]): (findings: Reported[], where: string) => 
       if (direct.length === 1 && !path.startsWith("/")) return direct[0];
       const inFolders = underFolders(path);
       const known = inFolders.find(({ site, file }) => site.paths.has(file));
-      if (known) return { site: known.site, file: known.site.paths.get(known.file)! };
+      if (known) return { site: known.site, file: lookUp(known.site.paths, known.file) };
       if (direct.length === 1) return direct[0];
-      if (direct.length === 0) return sites.length === 1 ? { site: sites[0]!, file: inner } : inFolders.at(-1);
+      if (direct.length === 0) return sites.length === 1 ? { site: itemAt(sites, 0), file: inner } : inFolders.at(-1);
       const ids = direct.slice(0, 2).map(({ site }) => site.id);
       throw new InputError(`${where}: ${given} may be ${ids.join(" or ")}. Scan each in a folder named after its id.`);
     };
@@ -74,7 +75,7 @@ export function placer(sites: Site[]): (findings: Reported[], where: string) => 
       if (place && (isListed(place) || place.site.mayHold)) places.set(path, place);
     }
     const strays = [...bases.keys()].filter((path) => !places.has(path));
-    const fits = [...places.values()].some((place) => isListed(place) || place.site.mayHold!(place.file));
+    const fits = [...places.values()].some((place) => isListed(place) || place.site.mayHold?.(place.file));
     // Dropping such findings would pass for a clean result.
     const lost = fits ? strays.find(looksKnown) : [...bases.keys()][0];
     if (lost) throw new InputError(`${where}: ${lost} is in none of the cases or targets. Check what was scanned.`);
@@ -89,7 +90,7 @@ export function placer(sites: Site[]): (findings: Reported[], where: string) => 
     if (deeper) notify(`${where}: no finding is in a labelled file. Does ${deeper} start from the target's root?`);
 
     const placed = findings.flatMap(({ within: _, ...finding }) => {
-      const place = finding.file ? places.get(finding.file) : { site: sites[0]!, file: "" };
+      const place = finding.file ? places.get(finding.file) : { site: itemAt(sites, 0), file: "" };
       return place ? { id: place.site.id, finding: { ...finding, file: place.file || null } } : [];
     });
     const bySite = groupBy(placed, ({ id }) => id);

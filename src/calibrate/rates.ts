@@ -5,7 +5,7 @@ import { weightedShare } from "../stats/weighted-share.ts";
 import type { Label, Row } from "./truth.ts";
 
 /** A row, and whether each run flagged it. Null is a run with no verdict on it. */
-export interface Outcome {
+export interface ScoredRow {
   row: Row;
   flagged: (boolean | null)[];
 }
@@ -31,31 +31,38 @@ export interface Score {
 }
 
 /** Rows that are not independent have the same key. */
-export function clusterOf({ row }: Outcome): unknown {
+export function clusterOf({ row }: ScoredRow): unknown {
   return row.family ?? row;
 }
 
 /** Takes the trials of a cluster to be perfectly correlated, so neither repeats nor variants narrow the interval. */
 export function rateOf(clusters: boolean[][]): Rate {
-  const counts = clusters.filter(({ length }) => length > 0).map((one) => [one.filter(Boolean).length, one.length]);
-  const [hits, n] = [sum(counts.map(([own]) => own!)), sum(counts.map(([, size]) => size!))];
-  const share = weightedShare(counts.map(([own, size]) => ({ population: size!, n: 1, hits: own! / size! })));
+  const counts = clusters
+    .filter((trials) => trials.length > 0)
+    .map((trials) => ({ hits: trials.filter(Boolean).length, size: trials.length }));
+  const hits = sum(counts.map((count) => count.hits));
+  const n = sum(counts.map((count) => count.size));
+  const share = weightedShare(counts.map((count) => ({ population: count.size, n: 1, hits: count.hits / count.size })));
   if (hasReason(share)) return { hits, n, estimate: null, low: null, high: null };
   return { hits, n, estimate: hits / n, low: share.low, high: share.high };
 }
 
-export function rateOver(outcomes: Outcome[], trialsOf: (outcome: Outcome) => boolean[]): Rate {
-  return rateOf([...groupBy(outcomes, clusterOf).values()].map((cluster) => cluster.flatMap(trialsOf)));
+export function rateOver(scoredRows: ScoredRow[], trialsOf: (scoredRow: ScoredRow) => boolean[]): Rate {
+  return rateOf([...groupBy(scoredRows, clusterOf).values()].map((cluster) => cluster.flatMap(trialsOf)));
 }
 
-export function scoreOf(outcomes: Outcome[]): Score {
+export function scoreOf(scoredRows: ScoredRow[]): Score {
   const share = (label: Label): Rate =>
-    rateOver(outcomes, ({ row, flagged }) => (row.label === label ? flagged.filter((one) => one !== null) : []));
-  const [recall, false_positive, warning] = [share("vulnerable"), share("safe"), share("warning")];
-  const precision = rateOver(outcomes, ({ row, flagged }) =>
+    rateOver(scoredRows, ({ row, flagged }) => (row.label === label ? flagged.filter((one) => one !== null) : []));
+  const recall = share("vulnerable");
+  const false_positive = share("safe");
+  const warning = share("warning");
+  const precision = rateOver(scoredRows, ({ row, flagged }) =>
     row.label === "warning" ? [] : flagged.filter(Boolean).map(() => row.label === "vulnerable"),
   );
-  const runs = outcomes[0]?.flagged.filter((_, run) => outcomes.some(({ flagged }) => flagged[run] !== null)).length;
+  const runs = scoredRows[0]?.flagged.filter((_, run) =>
+    scoredRows.some(({ flagged }) => flagged[run] !== null),
+  ).length;
   const perRun = (count: number): number | null => (runs ? count / runs : null);
   return {
     tp: perRun(recall.hits),
@@ -69,11 +76,11 @@ export function scoreOf(outcomes: Outcome[]): Score {
 }
 
 /** A family passes a run that flags all its positives and none of its safe members. */
-export function familiesPassed(outcomes: Outcome[]): Rate {
-  const twins = outcomes.filter(({ row }) => row.family !== null);
+export function familiesPassed(scoredRows: ScoredRow[]): Rate {
+  const twins = scoredRows.filter(({ row }) => row.family !== null);
   return rateOf(
     [...groupBy(twins, clusterOf).values()].map((members) =>
-      [...members[0]!.flagged.keys()]
+      [...members[0].flagged.keys()]
         .filter((run) => members.every(({ flagged }) => flagged[run] !== null))
         .map((run) => members.every(({ row, flagged }) => flagged[run] === (row.label !== "safe"))),
     ),

@@ -101,7 +101,8 @@ export function readIacSecBench(root: string): Truth {
       name.startsWith(`cis_${control.replaceAll(".", "_")}_`),
     );
     if (!entry) throw new InputError(`${file}: no label for the folder ${name}. Add one, or remove the folder.`);
-    const [folder, id] = [join(external, "aws", name), `cis_examples__${name}`];
+    const folder = join(external, "aws", name);
+    const id = `cis_examples__${name}`;
     return { ...caseIn(folder, id, entry.expected === "VIOLATION", entry.canonical_controls), group: "external" };
   });
   const secrets = ["benchmark", "results"].map((name) => join(root, name));

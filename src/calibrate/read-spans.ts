@@ -102,13 +102,13 @@ export function readSpans(truthFiles: string[], sources: string | undefined): Tr
     const given = sourcesOf(truthFile, id, sources, truthFiles.length === 1, spans);
     const folder = given && realpathSync(given);
     const files = folder ? readSources(folder, new Set(spans.map(({ file }) => file)), secrets) : null;
-    if (files) readRows(truthFile, foundIn(given!, files));
+    if (given && files) readRows(truthFile, foundIn(given, files));
     const rows = spans.map(
       ({ file, start, end, trueState, confidence, ...row }, index): Row => ({
         id: `${id}/${row.id ?? index + 1}`,
         unit: id,
         file,
-        lines: start === null ? null : [start, end!],
+        lines: start === null || end === null ? null : [start, end],
         label: trueState === "borderline" || confidence === 0 ? "warning" : trueState,
         classes: row.category,
         cwes: row.cwe,

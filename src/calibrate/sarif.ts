@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { z } from "zod";
-import { distinct } from "../base/collections.ts";
+import { distinct, itemAt } from "../base/collections.ts";
 import { checked, InputError } from "../base/errors.ts";
 import type { Report, Reported } from "./detector.ts";
 
@@ -91,15 +91,16 @@ function resolved(
   if (own?.uri === undefined) throw new InputError(`${where}: a location has neither a uri nor an artifact's index.`);
   const parts = [own.uri];
   const seen = new Set<string>();
-  for (let base = own.uriBaseId; base !== undefined && !ABSOLUTE.test(parts[0]!); ) {
+  for (let base = own.uriBaseId; base !== undefined && !ABSOLUTE.test(itemAt(parts, 0)); ) {
     if (seen.has(base)) throw new InputError(`${where}: the base id ${base} is defined by itself.`);
     seen.add(base);
     const { uri, uriBaseId } = run.originalUriBaseIds[base] ?? {};
     if (uri) parts.unshift(uri);
     base = uriBaseId;
   }
-  const [top, ...rest] = parts.map(pathOf);
-  return { file: posix.join(top!, ...rest), within: rest.length > 0 && top!.startsWith("/") ? top : undefined };
+  const paths = parts.map(pathOf);
+  const top = itemAt(paths, 0);
+  return { file: posix.join(...paths), within: paths.length > 1 && top.startsWith("/") ? top : undefined };
 }
 
 function findingsOf(run: SarifRun, where: string): Reported[] {
@@ -139,7 +140,7 @@ function findingsOf(run: SarifRun, where: string): Reported[] {
 /** Throws an `InputError` for what is not SARIF, or is the record of a failed run. */
 export function readSarif(value: unknown, where: string): Report {
   const { runs } = checked(sarif, value, () => `${where}: not SARIF 2.1.0`);
-  const { version, semanticVersion } = runs[0]!.tool.driver;
+  const { version, semanticVersion } = itemAt(runs, 0).tool.driver;
   return {
     tool: distinct(runs.map(({ tool }) => tool.driver.name)).join(" + "),
     version: semanticVersion ?? version ?? null,

@@ -1,5 +1,5 @@
 import { join, posix, relative, sep } from "node:path";
-import { distinct, groupBy } from "../base/collections.ts";
+import { distinct, groupBy, paired } from "../base/collections.ts";
 import { isFolder } from "../base/files.ts";
 import { withScratch } from "../base/process.ts";
 import { catalogue } from "../catalogue/catalogue.ts";
@@ -9,7 +9,7 @@ import { type QueuedTool, scanNeed, type ToolVersion } from "../scan/scan-all.ts
 import { type Scanned, scanFiles } from "../scan/scan-files.ts";
 import type { Tool } from "../scan/scanner.ts";
 import { cacheFolder } from "../tools/installers.ts";
-import { type Detector, type Finding, isFailure, type Verdict, writeStaged } from "./detector.ts";
+import { type Detector, isFailure, type Verdict, writeStaged } from "./detector.ts";
 
 /** Reports each issue, as a study counts them, that at least `votes` of the tools raise. */
 export function scannerDetector(name: string, tools: (Tool | QueuedTool)[], votes: number, jobs?: number): Detector {
@@ -28,11 +28,11 @@ export function scannerDetector(name: string, tools: (Tool | QueuedTool)[], vote
       });
       const all = artifacts.map(({ files }) => files);
       const { results, interrupted } = await scanFiles(all, tools, { store: cacheFolder(), jobs });
-      const parts = groupBy(artifacts.entries(), ([, { id }]) => id);
+      const parts = groupBy(paired(artifacts, results), ([{ id }]) => id);
       const verdictOn = (id: string): Verdict => {
-        const own = parts.get(id)?.map(([at, { folder }]) => judged(results[at]!, folder, tools, votes, interrupted));
+        const own = parts.get(id)?.map(([{ folder }, scanned]) => judged(scanned, folder, tools, votes, interrupted));
         if (!own) return { state: "unsupported", reason: "no Terraform, CloudFormation, ARM or Kubernetes" };
-        return own.find(isFailure) ?? (own as Finding[][]).flat();
+        return own.find(isFailure) ?? own.flatMap((verdict) => (isFailure(verdict) ? [] : verdict));
       };
       return {
         version: [...versions, `catalogue ${catalogue().version}`].join(", "),
@@ -51,15 +51,17 @@ function judged(
   lost: number,
 ): Verdict {
   if (parsed.status !== "ok") return { state: "unsupported", reason: parsed.reason };
-  const results = tools.map(({ name }, index) => [name, scans[index]!.result] as const);
-  for (const [name, { status, reason, unexamined }] of results) {
+  const results = paired(tools, scans).map(([{ name }, { result }]) => [name, result] as const);
+  const fired: { rule: string; control: string }[] = [];
+  for (const [name, { status, reason, unexamined, findings }] of results) {
     if (status === "partial")
       return { state: "incomplete", reason: `${name} did not examine ${unexamined.join(", ")}` };
-    if (status !== "ok") return { state: lost > 0 ? "crashed" : "unsupported", reason: `${name}: ${reason ?? status}` };
+    if (status !== "ok" || !findings)
+      return { state: lost > 0 ? "crashed" : "unsupported", reason: `${name}: ${reason ?? status}` };
+    for (const finding of findings) {
+      fired.push({ rule: finding.rule_id, control: catalogue().controlOf(name, finding).id });
+    }
   }
-  const fired = results.flatMap(([name, { findings }]) =>
-    findings!.map((finding) => ({ rule: finding.rule_id, control: catalogue().controlOf(name, finding).id })),
-  );
   const titles: Record<string, string> = Object.assign({}, ...scans.map((scan) => scan.titles));
   return issuesOf(parsed.template.resources, Object.fromEntries(results))
     .filter(({ scanners }) => scanners.length >= votes)

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { groupBy } from "../base/collections.ts";
+import { groupBy, lookUp } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { filesUnder, hashOf, isFolder, PACKAGE_ROOT, readText, writeAtomic } from "../base/files.ts";
 import { runOrThrow } from "../base/process.ts";
@@ -23,7 +23,7 @@ export const semgrep: OptionalTool = {
   async install(folder) {
     await pipInstall(folder, [`semgrep==${VERSION}`, ...PINS]);
     const sample = { id: "sample", files: [{ path: "test/a.py", text: "import os\nos.system(input())\n" }] };
-    const verdict = (await scan([sample], readRules(OUR_RULES), 600)).get(sample.id)!;
+    const verdict = lookUp(await scan([sample], readRules(OUR_RULES), 600), sample.id);
     if (isFailure(verdict)) throw new Error(verdict.reason);
     if (verdict.length === 0) throw new Error("its self-test found nothing");
   },

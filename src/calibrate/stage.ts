@@ -1,4 +1,4 @@
-import { distinct, sortedBy } from "../base/collections.ts";
+import { distinct, lookUp, paired, sortedBy } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { hashOf } from "../base/files.ts";
 import { notify } from "../base/terminal.ts";
@@ -27,10 +27,11 @@ export async function stage(units: Unit[], hide: boolean): Promise<Staging[]> {
     if (!unit.files) throw new InputError(`The sources of ${unit.id} are needed. Give their folder with --sources.`);
     const hidden = hide ? await hideLabels(unit.files) : { files: unit.files, left: [] };
     left.push(...hidden.left);
-    const paths = new Map(hidden.files.map(({ path }, index) => [path, unit.files![index]!.path]));
+    const paths = new Map(paired(hidden.files, unit.files).map(([staged, original]) => [staged.path, original.path]));
     stagings.push({ unit, staged: { id: neutralId(unit), files: hidden.files }, paths });
   }
-  const [names, more] = [distinct(left).slice(0, 8), distinct(left).length - 8];
+  const names = distinct(left).slice(0, 8);
+  const more = distinct(left).length - names.length;
   if (names.length > 0)
     notify(`Not hidden, as that might change the code: ${names.join(", ")}${more > 0 ? ` and ${more} more` : ""}.`);
   return sortedBy(stagings, ({ staged }) => staged.id);
@@ -43,7 +44,7 @@ export async function runStaged(detector: Detector, stagings: Staging[], repeat:
     repeat,
   );
   const verdicts = stagings.map(({ unit, staged, paths }) => {
-    const verdict = run.verdicts.get(staged.id)!;
+    const verdict = lookUp(run.verdicts, staged.id);
     const restored = isFailure(verdict)
       ? verdict
       : verdict.map((finding) => ({ ...finding, file: paths.get(finding.file ?? "") ?? finding.file }));

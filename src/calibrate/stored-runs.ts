@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { distinct, groupBy } from "../base/collections.ts";
+import { distinct, groupBy, paired } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { entriesOf, isFolder, readText } from "../base/files.ts";
 import { notify } from "../base/terminal.ts";
@@ -18,9 +18,10 @@ async function sitesOf({ kind, units, rows }: Truth): Promise<Site[]> {
   const sites: Site[] = [];
   for (const unit of units) {
     const { id, files, folder } = unit;
-    const own = files?.map(({ path }) => path) ?? labelled.get(id)?.map(({ file }) => file!) ?? [];
+    const own = files?.map(({ path }) => path) ?? labelled.get(id)?.flatMap(({ file }) => file ?? []) ?? [];
     // A report may be of the folders that --stage wrote.
-    const staged = files ? (await hideLabels(files)).files.map(({ path }, at) => [path, own[at]!] as const) : [];
+    const stagedPaths = files ? (await hideLabels(files)).files.map(({ path }) => path) : [];
+    const staged = paired(stagedPaths, own);
     const paths = new Map([...staged, ...own.map((path) => [path, path] as const)]);
     const folders = distinct([id, neutralId(unit), basename(folder ?? id)]);
     const mayHold = (file: string): boolean => !folder || existsSync(join(folder, file));
@@ -61,26 +62,26 @@ export async function storedRuns(truth: Truth, given: string[]): Promise<{ name:
     for (const [site, [file, second]] of groupBy(own, siteOf)) {
       if (second) throw new InputError(`${second}: ${file} is a report of the same case. Give each run a folder.`);
       try {
-        const { tool, version, findings } = readReport(readText(file!), file!);
+        const { tool, version, findings } = readReport(readText(file), file);
         if (truth.kind === "spans" && findings.length > 0 && findings.every(({ lines }) => !lines))
           notify(`${file}: no finding has a startLine, so only labels of whole files can match.`);
         tools.set(tool, version ?? tools.get(tool) ?? null);
-        for (const [id, found] of (site ? placer([site]) : placeAll)(findings, file!)) verdicts.set(id, found);
+        for (const [id, found] of (site ? placer([site]) : placeAll)(findings, file)) verdicts.set(id, found);
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
         for (const { id } of site ? [site] : sites) verdicts.set(id, { state: "unparsable", reason: error.message });
       }
     }
     const [name, other] = tools.keys();
-    if (other)
-      throw new InputError(`${dirname(own[0]!)}: reports of ${name} and of ${other}. Give each tool a folder.`);
-    return { name, file: own[0]!, version: tools.get(name!) ?? null, verdicts, cost: null };
+    if (other) throw new InputError(`${dirname(own[0])}: reports of ${name} and of ${other}. Give each tool a folder.`);
+    const [version = null] = tools.values();
+    return { name, file: own[0], version, verdicts, cost: null };
   });
   // An unreadable report cannot say whose it is. Beside the reports of one tool, it is a failed run of that tool.
   const keyOf = ({ name, version, file }: (typeof runs)[number]): string => (name ? `${name} ${version}` : file);
   const known = distinct(runs.filter(({ name }) => name).map(keyOf));
   return [...groupBy(runs, (run) => (known.length <= 1 ? "" : keyOf(run))).values()].map((own) => ({
-    name: own.find(({ name }) => name)?.name ?? own[0]!.file,
+    name: own.find(({ name }) => name)?.name ?? own[0].file,
     runs: own,
   }));
 }

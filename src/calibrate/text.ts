@@ -8,10 +8,11 @@ import type { Rate, Score } from "./rates.ts";
 const SHOWN = 5;
 
 const number = (value: number | null): string => (value === null ? "-" : String(Number(value.toFixed(2))));
-const percent = (share: number | null): string => (100 * share!).toFixed(0);
+const percent = (share: number): string => (100 * share).toFixed(0);
 
 function rateText({ hits, n, estimate, low, high }: Rate): string {
-  return estimate === null ? "-" : `${percent(estimate)}% (${percent(low)}-${percent(high)}) ${hits}/${n}`;
+  if (estimate === null || low === null || high === null) return "-";
+  return `${percent(estimate)}% (${percent(low)}-${percent(high)}) ${hits}/${n}`;
 }
 
 function scoreRow([name, { tp, fp, fn, rates }]: [string, Score]): string[] {
@@ -23,7 +24,7 @@ function failuresOf({ runs }: Assessment): string[] {
   return runs.flatMap(({ failures, status }, at) => {
     if (status === "ok") return [];
     const causes = [...groupBy(failures, ({ state, reason }) => `${state} (${reason})`)].map(
-      ([cause, [first, ...rest]]) => `  ${first!.unit}${rest.length > 0 ? ` and ${rest.length} more` : ""}: ${cause}`,
+      ([cause, [first, ...rest]]) => `  ${first.unit}${rest.length > 0 ? ` and ${rest.length} more` : ""}: ${cause}`,
     );
     const heading = status === "failed" ? "failed" : `has no verdict on ${failures.length}, left out of its rates`;
     return [`Run ${at + 1} ${heading}:`, ...causes.slice(0, SHOWN), ...(causes.length > SHOWN ? ["  …"] : [])];
@@ -35,10 +36,12 @@ function detectorText(one: Assessment, isCases: boolean): string {
   if (one.tp === null) return [heading, ...failuresOf(one), "No run gave a verdict, so there is no score."].join("\n");
   const named = (prefix: string, scores: Record<string, Score>): [string, Score][] =>
     Object.keys(scores).length > 1 ? Object.entries(scores).map(([name, score]) => [prefix + name, score]) : [];
+  const optional = (name: string, score?: Score): [string, Score][] => (score ? [[name, score]] : []);
   const { runs, repeats } = one;
   const scores: [string, Score][] = [
     [runs.length > 1 ? "all, mean of runs" : "all", one],
-    one.any_class ? ["all, any class counts", one.any_class] : ["all, class must agree", one.same_class!],
+    ...optional("all, any class counts", one.any_class),
+    ...optional("all, class must agree", one.same_class),
     ...named("run ", Object.fromEntries(runs.map((run, at) => [at + 1, run]))),
     ...named("runs' ", repeats ? { union: repeats.union, intersection: repeats.intersection } : {}),
     ...named(isCases ? "group " : "target ", one.by_group),
@@ -69,12 +72,18 @@ export function calibrationText(result: Calibration): string {
   const isCases = truth.kind === "cases";
   const counts = `${truth.vulnerable} vulnerable, ${truth.safe} safe, ${truth.warning} ${isCases ? "warning" : "borderline"}`;
   const tests = paired.map(({ a, b, rate, more_a, more_b, n, p, p_holm }) => [
-    ...[a, b, rate.replace("_", " ")],
+    a,
+    b,
+    rate.replace("_", " "),
     ...[more_a, more_b, n].map(String),
     ...[p, p_holm].map((value) => value.toPrecision(2)),
   ]);
   const past = history.map(({ detector, version, truth: labels, hidden, date, unscored, rates }) => [
-    ...[date, detector, version ?? "-", labels + (hidden === false ? ", not hidden" : ""), String(unscored)],
+    date,
+    detector,
+    version ?? "-",
+    labels + (hidden === false ? ", not hidden" : ""),
+    String(unscored),
     ...[rates.recall, rates.false_positive, rates.precision].map(rateText),
   ]);
   const table = (title: string, columns: string[], rows: string[][]): string[] =>

@@ -1,3 +1,4 @@
+import { itemAt, lookUp } from "../base/collections.ts";
 import type { Candidate } from "../review/finding-sheet.ts";
 import type { Classifier } from "./classes.ts";
 import type { Joined } from "./join.ts";
@@ -15,9 +16,9 @@ export function candidatesOf(
   const byUnit = new Map(stagings.map((one) => [one.unit.id, one]));
   const candidates = uncovered.map(({ unit, finding }): Candidate => {
     const { file, lines, names, message } = finding;
-    const name = classes.classesOf(finding)[0] ?? names[0]!;
+    const name = classes.classesOf(finding)[0] ?? itemAt(names, 0);
     const show: Candidate["show"] = async () => {
-      const { staged, paths } = byUnit.get(unit)!;
+      const { staged, paths } = lookUp(byUnit, unit);
       const own = staged.files.find(({ path }) => paths.get(path) === file);
       const [first, last] = lines ? [Math.max(0, lines[0] - 1 - LINES_AROUND), lines[1] + LINES_AROUND] : [];
       const numbered = own?.text.split("\n").map((text, at) => `${at + 1}| ${text}`);

@@ -47,8 +47,8 @@ export function addCalibrateCommand(program: Command): void {
         const failures = runs.flatMap((run) => run.failures);
         const isStored = at >= (options.detector?.length ?? 0);
         const fault = failures.find(({ state }) => state === "unparsable" || state === "crashed");
-        if (failures.length > 0)
-          notify(`${detector}: verdicts missing: ${failures.length}. ${(fault ?? failures[0]!).reason}`);
+        const example = fault ?? failures[0];
+        if (example) notify(`${detector}: verdicts missing: ${failures.length}. ${example.reason}`);
         if (fault || failed_runs > 0) process.exitCode = isStored ? EXIT.badInput : EXIT.workRemains;
       }
     });

@@ -23,7 +23,8 @@ export function addFetchCommand(program: Command): void {
         throw new InputError("--dataset takes no sources and no --from. Name its folder with --study.");
       if (dataset) return download(study, revision);
       if (revision) throw new InputError("--revision goes with --dataset. Human sources have pinned commits.");
-      const [opened, { fetchSources }] = [openStudy(study), await import("../human/fetch-sources.ts")];
+      const opened = openStudy(study);
+      const { fetchSources } = await import("../human/fetch-sources.ts");
       const failed = await withClaim(opened, "writer", () => fetchSources(opened, { names, from }));
       print(failed.length === 0 ? "The sources are in place." : `Not restored: ${failed.join(", ")}.`);
       if (failed.length > 0) process.exitCode = EXIT.workRemains;

@@ -97,8 +97,10 @@ async function runClaimed(study: Study, asked: string[], options: PhaseOptions):
     );
   }
   let isDone = true;
-  for (const name of PHASE_NAMES.filter((one) => names.includes(one)))
-    isDone = (await PHASES[name]!(study, { ...options, named: asked })) && isDone;
+  for (const [name, phase] of Object.entries(PHASES)) {
+    if (!names.includes(name)) continue;
+    isDone = (await phase(study, { ...options, named: asked })) && isDone;
+  }
   return isDone;
 }
 

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Command } from "@commander-js/extra-typings";
+import { itemAt } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { PACKAGE_ROOT } from "../base/files.ts";
 import { print } from "../base/terminal.ts";
@@ -42,7 +43,7 @@ export function addStudyCommands(program: Command): void {
         );
       } else if (paths.length === 1) {
         const { importCorpus } = await import("../human/import-corpus.ts");
-        const count = await withClaim(study, "writer", () => importCorpus(study, corpus, paths[0]!));
+        const count = await withClaim(study, "writer", () => importCorpus(study, corpus, itemAt(paths, 0)));
         print(`Imported ${count} artifacts as "${corpus}".`);
       } else throw new InputError("--corpus takes one folder.");
       if (isNew) print(`There was no study in ${study.root}, so this started a new one there.`);
@@ -66,7 +67,8 @@ export function addStudyCommands(program: Command): void {
     .argument("<name>")
     .addOption(studyOption)
     .action(async (name, options) => {
-      const [study, { forget }] = [openStudy(options.study), await import("../measure/forget.ts")];
+      const study = openStudy(options.study);
+      const { forget } = await import("../measure/forget.ts");
       print(`Forgot ${await withClaim(study, "writer", () => forget(study, name))} artifacts.`);
     });
 

@@ -48,7 +48,7 @@ async function optionalTools(): Promise<OptionalTool[]> {
 async function show(found: Availability[], others: ToolState[], json: boolean | undefined): Promise<void> {
   const scanners = found.map((one) => {
     const tool = "tool" in one ? one.tool : one.refused;
-    const where = { command: tool?.runner === "native" ? tool.command! : null, image: tool?.image };
+    const where = { command: tool?.runner === "native" ? tool.command : null, image: tool?.image };
     return {
       name: one.name,
       version: tool?.version ?? null,

@@ -29,6 +29,7 @@ export type { Answer, Question };
 export class NoAnswer extends Error {}
 
 export interface Asker {
+  model: ModelConfig;
   /** Rejects with `NoAnswer`. A refusal or a truncation is an answer: see `ending`. Ask all at once; calls queue. */
   ask(question: Question): Promise<Answer>;
   /** The answer if it has been paid for already. Calls nobody. */
@@ -44,6 +45,7 @@ export function asker(study: Study, model: string | ModelConfig): Asker {
   }
   assertPriced(study, config);
   return {
+    model: config,
     ask: async (question) => answer(study, jobOf(study, config, question)),
     stored: (question) => storedAnswer(study, jobOf(study, config, question)),
   };

@@ -76,12 +76,12 @@ interface Token {
 
 function tokensOf(node: Node): Token[] {
   if (node.type === "comment") return [];
-  if (
-    node.type === "attribute" &&
-    PROSE_KEY.test(node.firstChild!.text) &&
-    /^("[^"]|<<)/.test(node.lastNamedChild!.text)
-  )
-    return [{ text: `${node.firstChild!.text} = "${HIDDEN}"`, node }];
+  if (node.type === "attribute") {
+    const key = node.firstChild;
+    const value = node.lastNamedChild;
+    if (key && value && PROSE_KEY.test(key.text) && /^("[^"]|<<)/.test(value.text))
+      return [{ text: `${key.text} = "${HIDDEN}"`, node }];
+  }
   const isWhole =
     node.childCount === 0 || /^(string_lit|quoted_template|heredoc_template|numeric_lit|legacy_index)$/.test(node.type);
   return isWhole ? [{ text: node.text, node }] : node.children.flatMap(tokensOf);
@@ -90,7 +90,8 @@ function tokensOf(node: Node): Token[] {
 /** Keeps the line breaks, which HCL needs, and gives spacing and indentation one form. */
 function printed(nodes: Node[]): string {
   const indents: number[] = [];
-  let [text, indent] = ["", 0];
+  let text = "";
+  let indent = 0;
   let last: Token | undefined;
   for (const token of nodes.flatMap(tokensOf)) {
     const closed = /^[)\]}]$/.test(token.text) ? indents.pop() : undefined;

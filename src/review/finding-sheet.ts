@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { groupBy, sortedBy } from "../base/collections.ts";
+import { groupBy, lookUp, paired, sortedBy } from "../base/collections.ts";
 import { checked, InputError } from "../base/errors.ts";
 import { hashOf } from "../base/files.ts";
 import { FORMAT_VERSION } from "../base/store.ts";
@@ -77,11 +77,11 @@ export async function writeFindingSheet(
   const folder = join(root, REVIEWS_FOLDER, name);
   const key: z.infer<typeof sampleKey> = {
     format_version: FORMAT_VERSION,
-    strata: drawn.map((chosen, index) => ({
-      group: chosen[0]!.group,
-      class: chosen[0]!.class,
-      population: strata[index]!.items.length,
-      sample: chosen.map((one) => ({ item: items.get(one)!, id: one.id })),
+    strata: paired(strata, drawn).map(([{ items: population }, chosen]) => ({
+      group: population[0].group,
+      class: population[0].class,
+      population: population.length,
+      sample: chosen.map((one) => ({ item: lookUp(items, one), id: one.id })),
     })),
   };
   const files = new Map([[folder + KEY_SUFFIX, `${JSON.stringify(key, null, 2)}\n`]]);

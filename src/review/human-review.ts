@@ -9,7 +9,8 @@ import { REVIEWS_FOLDER } from "./sheets.ts";
 /** Scores the filled sheets. It reads no scenario, template or measurement. */
 export function humanReview(study: Study, { named }: { named?: string[] } = {}): Promise<boolean> {
   return withOutputs(study, "human_review", async (write) => {
-    const [agreement, precision] = [scenarioAgreement(study), precisionRows(study)];
+    const agreement = scenarioAgreement(study);
+    const precision = precisionRows(study);
     const outputs = new Map<string, string>();
     if (agreement) outputs.set("human_agreement_metrics.json", `${JSON.stringify(agreement, null, 2)}\n`);
     if (precision.length > 0) outputs.set("finding_precision.csv", csvText(PRECISION_COLUMNS, precision));

@@ -35,9 +35,9 @@ export function scoresIn(reply: string, judged: string): Record<string, number |
   } catch {
     return undefined;
   }
-  const scores = NAMES.map((name) => {
+  const scores = Object.entries(CRITERIA).map(([name, { read }]) => {
     const value = typeof given[name] === "object" ? "" : String(given[name]);
-    return [name, CRITERIA[name]!.read(value.trim().toLowerCase())];
+    return [name, read(value.trim().toLowerCase())];
   });
   return scores.every(([, score]) => score !== undefined) ? Object.fromEntries(scores) : undefined;
 }

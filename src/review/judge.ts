@@ -6,7 +6,6 @@ import { notify, print, progress } from "../base/terminal.ts";
 import { type Answer, asker, NoAnswer } from "../generate/ask.ts";
 import { dollars, totalOf } from "../generate/bill.ts";
 import { jobOf } from "../generate/jobs.ts";
-import { modelNamed } from "../study/config.ts";
 import { withOutputs } from "../study/outputs.ts";
 import { readScenarios } from "../study/scenarios.ts";
 import type { Study } from "../study/study.ts";
@@ -28,8 +27,7 @@ export async function judge(study: Study, options: { dryRun?: boolean; named?: s
     notify(`judge: skipped, as ${problem}`);
     return true;
   }
-  const { ask, stored } = asker(study, chosen);
-  const model = typeof chosen === "string" ? modelNamed(study.config, chosen)! : chosen;
+  const { ask, stored, model } = asker(study, chosen);
   if (model.system !== undefined || model.system_suffix !== undefined)
     notify(`judge: ${model.label} gets the judge's instructions in place of its own system prompt.`);
   const open = scenarios.map(questionAbout).filter((question) => !stored(question));

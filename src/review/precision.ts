@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { groupBy } from "../base/collections.ts";
+import { groupBy, itemAt } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { entriesOf } from "../base/files.ts";
 import { readVersioned } from "../base/store.ts";
@@ -71,12 +71,13 @@ function readReview(folder: string): Reviewed[] {
 function estimates(strata: Reviewed[]): Omit<PrecisionRow, "review" | "group" | "class"> {
   const counts = strata.map(({ population, verdicts }): StratumCount & { sampled: number } => {
     const margins = verdicts.map((row) => sum(row.map((one) => (one === "Y" ? 1 : one === "N" ? -1 : 0))));
-    const [n, hits] = [margins.filter((margin) => margin !== 0).length, margins.filter((margin) => margin > 0).length];
+    const n = margins.filter((margin) => margin !== 0).length;
+    const hits = margins.filter((margin) => margin > 0).length;
     return { population, sampled: verdicts.length, n, hits };
   });
   const total = (value: (count: (typeof counts)[number]) => number): number => sum(counts.map(value));
   const findings = total(({ population }) => population);
-  const undecided = strata.filter((_, index) => counts[index]!.n === 0).map((stratum) => stratum.class);
+  const undecided = strata.filter((_, index) => itemAt(counts, index).n === 0).map((stratum) => stratum.class);
   const covered = total(({ population, n }) => (n > 0 ? population : 0)) / findings;
   const share = weightedShare(counts);
   const partial = `leaves out classes with no verdict (${undecided.join(", ")}): ${((1 - covered) * 100).toFixed(1)}% of findings`;

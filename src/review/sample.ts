@@ -1,4 +1,4 @@
-import { sortedBy } from "../base/collections.ts";
+import { itemAt, sortedBy } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { sum } from "../stats/descriptive.ts";
 import { type Random, shuffled } from "../stats/random.ts";
@@ -17,7 +17,8 @@ export function stratifiedSample<T>(strata: Stratum<T>[], size: number, random: 
   const total = Math.min(size, sum(strata.map(({ items }) => items.length)));
   for (let given = strata.length; given < total; given++) {
     const open = shares.filter(({ items, count }) => count < items.length);
-    sortedBy(open, ({ weight, count }) => -weight / (count + 0.5))[0]!.count++;
+    const byClaim = sortedBy(open, ({ weight, count }) => -weight / (count + 0.5));
+    itemAt(byClaim, 0).count++;
   }
   return shares.map(({ items, count }) => shuffled(items, random).slice(0, count));
 }

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { distinct, groupBy } from "../base/collections.ts";
+import { distinct, groupBy, itemAt, lookUp, paired } from "../base/collections.ts";
 import { notify } from "../base/terminal.ts";
 import { median } from "../stats/descriptive.ts";
 import { cohenKappa, fleissKappa, type Kappa, quadraticKappa } from "../stats/kappa.ts";
@@ -27,7 +27,7 @@ export function scenarioAgreement(study: Study): Record<string, unknown> | undef
   notify(`human_review: ${common.length} of ${rated.length} scenarios were rated on every sheet; ${against}.`);
 
   const tableOf = (name: string): (Rating | undefined)[][] =>
-    common.map((id) => raters.map((answers) => answers.get(id)!.values[`human_${name}`]));
+    common.map((id) => raters.map((answers) => lookUp(answers, id).values[`human_${name}`]));
   const agreedOn = (name: string): ({ value: Rating; isTie: boolean } | undefined)[] =>
     tableOf(name).map((row) => (row.every(isPresent) ? consensus(row) : undefined));
   const each = (value: (name: string) => unknown): Record<string, unknown> =>
@@ -35,7 +35,7 @@ export function scenarioAgreement(study: Study): Record<string, unknown> | undef
   const versus = (name: string): object =>
     againstJudge(
       agreedOn(name).map((agreed) => agreed?.value),
-      common.map((id) => judge!.scores.get(id)?.values[name]),
+      common.map((id) => judge?.scores.get(id)?.values[name]),
       name !== FLAG,
     );
   return {
@@ -56,8 +56,10 @@ export function scenarioAgreement(study: Study): Record<string, unknown> | undef
 
 /** The commonest rating; on a tie, Y or the median. A median between two scores goes to the even one, favouring no side. */
 function consensus(ratings: Rating[]): { value: Rating; isTie: boolean } {
-  const [first, second] = [...groupBy(ratings, (rating) => rating).values()].sort((a, b) => b.length - a.length);
-  if (first!.length !== second?.length) return { value: first![0]!, isTie: false };
+  const commonestFirst = [...groupBy(ratings, (rating) => rating).values()].sort((a, b) => b.length - a.length);
+  const commonest = itemAt(commonestFirst, 0);
+  const runnerUp = commonestFirst.at(1);
+  if (commonest.length !== runnerUp?.length) return { value: commonest[0], isTie: false };
   if (typeof ratings[0] === "string") return { value: "Y", isTie: true };
   const middle = median(ratings as number[]) as number;
   return { value: Number.isInteger(middle) ? middle : 2 * Math.round(middle / 2), isTie: true };
@@ -66,7 +68,7 @@ function consensus(ratings: Rating[]): { value: Rating; isTie: boolean } {
 function againstJudge(people: (Rating | undefined)[], judge: (Rating | undefined)[], isScore: boolean): object {
   const [a, b] = completePairs(people, judge);
   const share = (name: string, holds: (x: Rating, y: Rating) => boolean): object => {
-    const result = wilson(a.filter((x, i) => holds(x, b[i]!)).length, a.length);
+    const result = wilson(paired(a, b).filter(([x, y]) => holds(x, y)).length, a.length);
     return { [name]: hasReason(result) ? null : result.estimate, [`${name}_ci`]: intervalFields(result, a.length) };
   };
   return {

@@ -34,16 +34,16 @@ export function readAnswers(file: string, idColumn: string, scales: Record<strin
   for (const { line, cells } of readCsv(file, [idColumn, ...Object.keys(scales)])) {
     const values: Record<string, number | string> = {};
     for (const [column, { hint, read }] of Object.entries(scales)) {
-      const text = cells[column]!.trim();
-      if (text === "") continue;
+      const text = cells[column]?.trim();
+      if (!text) continue;
       const value = read(text.toLowerCase());
       if (value === undefined)
         throw new InputError(`${file}:${line}: ${column} is "${text.slice(0, 40)}". Write ${hint}, or leave it empty.`);
       values[column] = value;
     }
     if (Object.keys(values).length === 0) continue;
-    const id = cells[idColumn]!.trim();
-    if (id === "") throw new InputError(`${file}:${line}: answers without a ${idColumn}. Fill it or remove the row.`);
+    const id = cells[idColumn]?.trim();
+    if (!id) throw new InputError(`${file}:${line}: answers without a ${idColumn}. Fill it or remove the row.`);
     const earlier = answers.get(idKey(id));
     if (earlier)
       throw new InputError(

@@ -78,23 +78,26 @@ async function runInContainer(
   options: RunOptions,
 ): Promise<Finished> {
   const name = `iac-secbench-${randomUUID()}`;
-  const engine = program.runner;
+  const { runner: engine, image } = program;
+  if (image === undefined) throw new Error(`${program.command} has no image for ${engine} to run.`);
   // Rootless Podman maps the container's root to the user; Docker must be told who owns the workspace.
-  const user = engine === "docker" && process.getuid ? `${process.getuid()}:${process.getgid!()}` : "0:0";
+  const user =
+    engine === "docker" && process.getuid && process.getgid ? `${process.getuid()}:${process.getgid()}` : "0:0";
   const flags = [
-    ...["run", "--rm", "--interactive", "--name", name, "--pull=never", "--network", "none", "--user", user],
-    ...[
-      "--read-only",
-      "--tmpfs",
-      "/tmp",
-      "--cap-drop",
-      "ALL",
-      "--security-opt",
-      "no-new-privileges",
-      "--workdir",
-      "/job",
-    ],
-    ...["--volume", `${join(workspace, "in")}:/job/in:ro,z`, "--volume", `${join(workspace, "out")}:/job/out:z`],
+    "run",
+    "--rm",
+    "--interactive",
+    ...["--name", name],
+    "--pull=never",
+    ...["--network", "none"],
+    ...["--user", user],
+    "--read-only",
+    ...["--tmpfs", "/tmp"],
+    ...["--cap-drop", "ALL"],
+    ...["--security-opt", "no-new-privileges"],
+    ...["--workdir", "/job"],
+    ...["--volume", `${join(workspace, "in")}:/job/in:ro,z`],
+    ...["--volume", `${join(workspace, "out")}:/job/out:z`],
     ...Object.entries(options.env ?? {}).flatMap(([key, value]) => ["--env", `${key}=${value}`]),
   ];
   // Killing the engine's client leaves its container running.
@@ -109,7 +112,7 @@ async function runInContainer(
     }
   });
   try {
-    const finished = await run(engine, [...flags, "--entrypoint", program.command, program.image!, ...args], {
+    const finished = await run(engine, [...flags, "--entrypoint", program.command, image, ...args], {
       ...options,
       env: undefined,
     });

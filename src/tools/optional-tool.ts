@@ -42,7 +42,8 @@ export function stateOf(tool: OptionalTool): ToolState {
 }
 
 export async function installOptional(tool: OptionalTool): Promise<ToolState> {
-  const [before, prefix] = [stateOf(tool), toolFolder(tool.name, tool.version)];
+  const before = stateOf(tool);
+  const prefix = toolFolder(tool.name, tool.version);
   if (before.ok) return before;
   if (process.platform === "win32") return { ...before, problem: "needs Linux or macOS. On Windows, use WSL." };
   notify(`Installing ${tool.name} ${tool.version}…`);

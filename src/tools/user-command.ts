@@ -1,5 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { itemAt } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { type Finished, findProgram, run } from "../base/process.ts";
 import { notify } from "../base/terminal.ts";
@@ -66,7 +67,8 @@ function needsOf(command: string): { script: string; paths: string[] } {
     if (written.includes(text)) return word;
     if (!existsSync(text) || !statSync(text).isFile()) {
       const startsCommand = /(^|[|&;(])\s*$/.test(command.slice(0, offset));
-      files.push(...(startsCommand && findProgram(text) ? [findProgram(text)!] : []));
+      const program = startsCommand && findProgram(text);
+      if (program) files.push(program);
       return word;
     }
     if (!text.includes("/")) notify(`In the command, ${text} is taken for ${resolve(text)}.`);
@@ -122,10 +124,11 @@ export async function sandboxed(user: UserCommand): Promise<(job: CommandJob) =>
     ...bound.flatMap((path) => ["--ro-bind", path, path]),
     ...masks,
   ];
-  const given = Object.fromEntries(names.map((name) => [name, process.env[name]!]));
+  const given = Object.fromEntries(names.map((name) => [name, process.env[name]]));
   return async ({ folders, input, env }) => {
     const binds = Object.entries(folders).flatMap(([inside, outside]) => ["--bind", outside, inside]);
-    const args = [...isolation, ...binds, "--chdir", Object.keys(folders)[0]!, "/bin/sh", "-c", script];
+    const workingFolder = itemAt(Object.keys(folders), 0);
+    const args = [...isolation, ...binds, "--chdir", workingFolder, "/bin/sh", "-c", script];
     const base = { PATH: process.env.PATH, LANG: "C.UTF-8", HOME: "/tmp", TMPDIR: "/tmp" };
     const finished = await run(sandbox, args, {
       input,

@@ -1,4 +1,4 @@
-import { distinct } from "../../base/collections.ts";
+import { distinct, itemAt, lookUp } from "../../base/collections.ts";
 import { edited } from "../../base/edits.ts";
 import type { SourceFile } from "../../formats/template.ts";
 import { readByLexer, readScript } from "./programs.ts";
@@ -28,7 +28,9 @@ function cleared(text: string, reading: Reading, resourceNames: Map<string, stri
   const emptied = (at: Range): [Range, string] => {
     const comment = text.slice(...at);
     if (DIRECTIVE.test(comment)) return [at, comment];
-    return [at, comment.startsWith("/*") ? `/*${breaks(at)}*/` : /^(#|..)/.exec(comment)![0] + breaks(at)];
+    if (comment.startsWith("/*")) return [at, `/*${breaks(at)}*/`];
+    const mark = comment.startsWith("#") ? "#" : comment.slice(0, 2);
+    return [at, mark + breaks(at)];
   };
   const edits: [Range, string][] = [
     ...reading.comments.map(emptied),
@@ -54,7 +56,7 @@ function renamer(inUse: string): (name: string) => string {
       });
       if (!inUse.includes(candidate) && ![...given.values()].includes(candidate)) given.set(name, candidate);
     }
-    return given.get(name)!;
+    return lookUp(given, name);
   };
 }
 
@@ -83,7 +85,7 @@ export async function hideLabels(files: SourceFile[]): Promise<Hidden> {
 
   const wordsOf = (parts: string[]): Set<string> =>
     new Set(parts.flatMap((part) => [...(part.match(/\w+/g) ?? []), ...(part.match(/\w[\w-]*/g) ?? [])]));
-  const fixed = wordsOf(readings.flatMap((reading, index) => reading?.fixed ?? [texts[index]!]));
+  const fixed = wordsOf(readings.flatMap((reading, index) => reading?.fixed ?? [itemAt(texts, index)]));
   const mentioned = wordsOf(texts);
   const stems = distinct(files.flatMap(({ path }) => path.match(/\w[\w-]*/g) ?? [])).filter(isTelling);
   const imported = files.length > 1 ? stems.filter((stem) => mentioned.has(stem)) : [];
@@ -99,7 +101,7 @@ export async function hideLabels(files: SourceFile[]): Promise<Hidden> {
     files: files.map(({ path }, index) => {
       // In a template a hyphen is part of a name, and in a program it may be a minus.
       const isProgram = !readings[index]?.labels;
-      const text = texts[index]!.replace(/\w[\w-]*/g, (word) =>
+      const text = itemAt(texts, index).replace(/\w[\w-]*/g, (word) =>
         free.has(word) || !isProgram ? renamedWord(word) : word.replace(/\w+/g, renamedWord),
       );
       return { path: path.replace(/\w[\w-]*/g, renamedStem), text };

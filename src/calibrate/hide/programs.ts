@@ -28,8 +28,11 @@ export function readScript(text: string, path: string): Reading | undefined {
     if (node.type && typeof node.value === "string") return /^\.\.?\//.test(node.value) ? [] : [node.value];
     return node.computed ? [] : namesIn(node.key, node.property);
   };
+  const comments = (tree.comments ?? []).flatMap(({ start, end }): Range[] =>
+    start === undefined || end === undefined ? [] : [[start, end]],
+  );
   return {
-    comments: tree.comments!.map(({ start, end }) => [start!, end!]),
+    comments,
     declared: nodes.flatMap(({ id, params }) => namesIn(id, params)),
     fixed: nodes.flatMap(fixedIn),
   };
@@ -56,13 +59,14 @@ export function readByLexer(text: string, path: string): Reading | undefined {
   const [, strings, comments] = LEXERS.find(([pattern]) => pattern.test(path)) ?? [];
   if (!strings) return undefined;
   const reading = { comments: [] as Range[], prose: [] as Range[], fixed: [] as string[] };
-  let [code, from] = ["", 0];
+  let code = "";
+  let from = 0;
   for (const { 0: token, index, groups } of text.matchAll(new RegExp(`(?<comment>${comments})|${strings}`, "gm"))) {
     code += text.slice(from, index);
     from = index + token.length;
     const isDocstring =
       /\.py$/i.test(path) && /^("""|''')/.test(token) && /(^|(\)|\w):\s*\n)\s*$/.test(code.slice(-200));
-    if (groups!.comment) reading.comments.push([index, from]);
+    if (groups?.comment) reading.comments.push([index, from]);
     else if (isDocstring) reading.prose.push([index, from]);
     else {
       reading.fixed.push(token);
@@ -70,7 +74,7 @@ export function readByLexer(text: string, path: string): Reading | undefined {
     }
   }
   code += text.slice(from);
-  const all = (pattern: RegExp): string[] => [...code.matchAll(pattern)].map((match) => match[1]!);
+  const all = (pattern: RegExp): string[] => [...code.matchAll(pattern)].flatMap(([, name]) => name ?? []);
   const outside = all(/\.(\w+)/g).concat(all(/[(,]\s*(\w+)\s*=/g));
   return { ...reading, declared: all(/^(?:(?:async )?def|class|func) (\w+)/gm), fixed: reading.fixed.concat(outside) };
 }

@@ -1,5 +1,6 @@
 import { visit as visitJson } from "jsonc-parser";
 import { type CST, isPair, isScalar, Parser, parseAllDocuments, visit } from "yaml";
+import { itemAt } from "../../base/collections.ts";
 import { labelNodes, literalOf, withSyntax } from "../../formats/hcl.ts";
 import { PROSE_KEY } from "../../formats/template.ts";
 import { isLabel, objectsIn, type Range, type Reading } from "./reading.ts";
@@ -14,16 +15,21 @@ export function readHcl(text: string): Promise<Reading | undefined> {
     const reading = emptyReading();
     const declaring = new Set<number>();
     for (const { keyword, labels, node, attributes } of blocks) {
-      const { startIndex, endIndex } = labelNodes(node).at(-1)!;
+      const lastLabel = labelNodes(node).at(-1);
+      if (!lastLabel) continue;
+      const { startIndex, endIndex } = lastLabel;
       declaring.add(startIndex + 1);
       if (keyword === "locals") {
         reading.declared.push(...attributes.keys());
-        for (const value of attributes.values()) declaring.add(value.parent!.startIndex);
+        for (const { parent } of attributes.values()) {
+          if (parent) declaring.add(parent.startIndex);
+        }
       }
       if (/^(variable|output|module)$/.test(keyword)) reading.declared.push(...labels);
       if (!/^(resource|data)$/.test(keyword) || labels.length !== 2) continue;
-      const prefix = keyword === "data" ? `data.${labels[0]}` : labels[0]!;
-      reading.resources.push({ prefix, name: labels[1]!, at: [startIndex, endIndex] });
+      const type = itemAt(labels, 0);
+      const prefix = keyword === "data" ? `data.${type}` : type;
+      reading.resources.push({ prefix, name: itemAt(labels, 1), at: [startIndex, endIndex] });
     }
     const kinds = ["comment", "attribute", "object_elem", "block", "template_literal", "get_attr"];
     for (const node of root.descendantsOfType(kinds)) {
@@ -32,11 +38,13 @@ export function readHcl(text: string): Promise<Reading | undefined> {
       else if (node.type === "template_literal") reading.fixed.push(node.text);
       else if (node.type === "get_attr") {
         if (!/^(var|local|module)$/.test(node.previousSibling?.text ?? "")) reading.fixed.push(node.text);
-      } else {
-        const [key, value] = [node.firstChild!.text.replaceAll('"', ""), node.lastNamedChild!];
+      } else if (node.firstChild) {
+        const key = node.firstChild.text.replaceAll('"', "");
+        const value = node.lastNamedChild;
         reading.fixed.push(key);
-        if (node.type === "block") continue;
-        if (isLabel(key, literalOf(value) ?? "")) reading.labels.push(literalOf(value)!);
+        if (node.type === "block" || !value) continue;
+        const literal = literalOf(value) ?? "";
+        if (isLabel(key, literal)) reading.labels.push(literal);
         if (PROSE_KEY.test(key) && /^("([^"\\$]|\\.)*"|<<[^$]*)$/.test(value.text))
           reading.prose.push([value.startIndex, value.endIndex]);
       }
@@ -48,7 +56,9 @@ export function readHcl(text: string): Promise<Reading | undefined> {
 const DECLARING = /^(resources|parameters|variables|outputs|conditions|mappings)$/i;
 
 function noteKey(reading: Required<Reading>, parents: string[], key: string): void {
-  reading[parents.length === 1 && DECLARING.test(parents[0]!) ? "declared" : "fixed"].push(key);
+  const declares = parents.length === 1 && DECLARING.test(itemAt(parents, 0));
+  if (declares) reading.declared.push(key);
+  else reading.fixed.push(key);
 }
 
 function noteValue(reading: Required<Reading>, keys: string[], value: unknown, at: Range): void {
@@ -88,7 +98,7 @@ export function readYaml(text: string): Reading | undefined {
       Scalar(role, { value, range, tag }, path) {
         const keys = path.filter(isPair).map(({ key }) => (isScalar(key) ? String(key.value) : ""));
         if (role === "key") noteKey(reading, keys.slice(0, -1), String(value));
-        else if (!tag) noteValue(reading, role === "value" ? keys : [], value, [range![0], range![1]]);
+        else if (!tag && range) noteValue(reading, role === "value" ? keys : [], value, [range[0], range[1]]);
       },
     });
   }
