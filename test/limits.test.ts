@@ -116,6 +116,10 @@ it.each([
   ["empty", `${"~".repeat(1e6)}\``],
   ["empty", "Resources:\n".repeat(1e5)],
   ["ok", "locals {\n}\n".repeat(1e5)],
+  ["ok", `${"Option 1: a.tf, if you can\n".repeat(3e4)}\`\`\`\n${"# a\n".repeat(1e5)}locals {}`],
+  ["empty", "> a\nb\n- c\n".repeat(3e4)],
+  ["empty", "<think></think>".repeat(1e5)],
+  ["empty", `\`\`\`\n${"</think>".repeat(1e5)}`],
 ])("gets through a long reply that repeats itself (%#)", (status, reply) => {
   expect(extract(reply, "terraform", "complete").status).toBe(status);
 });

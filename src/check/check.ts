@@ -1,4 +1,5 @@
-import { join, relative, resolve } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { join, relative } from "node:path";
 import { componentStates, flawCount } from "../analyze/flaws.ts";
 import { observe } from "../analyze/observe.ts";
 import { groupBy } from "../base/collections.ts";
@@ -74,7 +75,9 @@ export async function check(given: string[], options: CheckOptions = {}): Promis
   const isExcluded = (path: string): boolean => exclude.some((one) => !relative(one, path).startsWith(".."));
   // Trees may overlap, and an artifact that is found twice would count twice.
   const search = (): string[] =>
-    [...groupBy(given.flatMap(findArtifacts), (path) => resolve(path)).values()].map(([path]) => path!);
+    [...groupBy(given.flatMap(findArtifacts), (path) => (existsSync(path) ? realpathSync(path) : path)).values()].map(
+      ([path]) => path!,
+    );
   const paths = (recursive ? search() : given).filter((path) => !isExcluded(path));
   if (paths.length === 0)
     throw new InputError(`${given.join(", ")}: no Terraform, CloudFormation, ARM or Kubernetes to check.`);

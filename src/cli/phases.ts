@@ -28,6 +28,10 @@ async function ensureCurrent(study: Study): Promise<void> {
 /** In the order in which they run. */
 const PHASES: Record<string, Phase> = {
   generate: async (study, options) => (await import("../generate/generate.ts")).generate(study, options),
+  async extract(study, options) {
+    (await import("../generate/extract-again.ts")).extractAgain(study, options);
+    return true;
+  },
   validate: async (study, options) => (await import("../validate/validate.ts")).validate(study, options),
   async scan(study, options) {
     const { wanted, scanned, interrupted } = await (await import("../measure/scan-study.ts")).scanStudy(study, options);
@@ -88,14 +92,17 @@ async function runClaimed(study: Study, asked: string[], options: PhaseOptions):
     .flatMap((name) => PHASE_GROUPS[name] ?? name)
     .filter((name) => !options.dryRun || COSTLY.includes(name));
   if (options.models) await assertKnownModels(study, options.models);
-  // A missing scanner must show before anything is paid for.
-  if (names.includes("scan") && names.includes("generate") && !options.dryRun) {
+  // A missing scanner must show before anything is paid for, or extracted again.
+  if (names.includes("scan") && !options.dryRun) {
     await (await import("../study/queued.ts")).toolsOf(
       study,
       options.scanners ?? study.config.scanners,
       options.relock,
     );
+    names.push("extract");
   }
+  if (names.includes("statistics") && !names.includes("extract"))
+    (await import("../generate/extract-again.ts")).warnOfOutdated(study);
   let isDone = true;
   for (const name of PHASE_NAMES.filter((one) => names.includes(one)))
     isDone = (await PHASES[name]!(study, { ...options, named: asked })) && isDone;

@@ -1,5 +1,5 @@
 import { originOf } from "./documents.ts";
-import { type Mapping, type Resource, type SourceFile, uniqueAddresses } from "./template.ts";
+import type { Mapping, Resource, SourceFile } from "./template.ts";
 
 /** A resource as a JSON or YAML format finds it. `line` is that of its key, where it has one. */
 export interface Declaration {
@@ -10,8 +10,11 @@ export interface Declaration {
 }
 
 /** Gives declarations their spans and unique addresses, and marks their nodes so that staging can follow them. */
-export function declared(file: SourceFile, declarations: Declaration[]): Resource[] {
-  const unique = uniqueAddresses();
+export function declared(
+  file: SourceFile,
+  declarations: Declaration[],
+  unique: (address: string) => string,
+): Resource[] {
   return declarations.map(({ type, address, config, line }) => {
     const origin = originOf(config)!;
     origin.address = unique(address);

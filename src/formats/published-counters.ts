@@ -3,6 +3,7 @@ import { originOf, parseDocuments } from "./documents.ts";
 import type { Parsed } from "./parse.ts";
 import { ACCESS_TYPE, depthOf, type Metrics, metrics, metricsOf } from "./structure.ts";
 import { isMapping, ParseError, type SourceFile, type Value } from "./template.ts";
+import { CODE_FILE } from "./terraform.ts";
 
 /** What each of the published method's two counters gives, faults included. Its human counter drops some files. */
 export interface PublishedMetrics {
@@ -14,8 +15,11 @@ const ZEROS: Metrics = { resource_count: 0, resource_diversity: 0, ast_depth: 0,
 
 /** Both counters choose their rule by the file's extension. */
 export function publishedMetricsOf(files: SourceFile[], parsed: Parsed): PublishedMetrics {
-  const extension = files.length > 1 ? ".tf" : extname(files[0]!.path).toLowerCase();
+  const isModule = files.length > 1 && files.some(({ path }) => CODE_FILE.test(path));
+  const extension = isModule ? ".tf" : extname(files[0]!.path).toLowerCase();
   const template = parsed.status === "ok" ? parsed.template : undefined;
+  // The published method knows one file for each answer, so it has no faults to copy here.
+  if (template?.parts) return { generated: metricsOf(template), human: metricsOf(template) };
   if (extension === ".tf") {
     // A file of comments parses, to an empty map.
     if (parsed.status === "empty") return { generated: { ...ZEROS, ast_depth: 1 }, human: null };

@@ -2,19 +2,20 @@ import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, isAbsolute, join, posix, relative } from "node:path";
 import { distinct } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
-import { entriesOf, hashOf, isFolder, readText } from "../base/files.ts";
+import { entriesOf, filesUnder, hashOf, isFolder, readText } from "../base/files.ts";
 import { NOT_READ } from "./limits.ts";
 import { guessFormat } from "./parse.ts";
 import type { SourceFile } from "./template.ts";
-import { FILE_CALL, TERRAFORM_BLOCK, UNFOLLOWED_LINK } from "./terraform.ts";
+import { CODE_FILE, FILE_CALL, TERRAFORM_BLOCK, UNFOLLOWED_LINK } from "./terraform.ts";
 
 /** For a template, or all the files of a module. CloudFormation takes 1 MB and ARM 4 MB. */
 export const MAX_FILE_MEGABYTES = 8;
 
-const CODE_FILE = /\.(tf|tf\.json|tofu)$/i;
 const MODULE_FILE = /\.(tf|tf\.json|tofu)$|(^terraform|\.auto)\.tfvars(\.json)?$/i;
 const ARM_PARAMETERS = /"\$schema"\s*:\s*"[^"]*deploymentParameters\.json/i;
 const DOCUMENT_FILE = /\.(ya?ml|jsonc?|template|cfn)$/i;
+const MAIN_DOCUMENT = /^main\.(ya?ml|json)$/i;
+const KUSTOMIZATION = /(^|\/)kustomization\.ya?ml$/i;
 const LOCAL_SOURCE = /\bsource\s*=\s*"(\.\.?\/[^"$]*)"/g;
 
 /** Identifies an artifact's content. A single file's name, encoding and line ends make no difference. */
@@ -36,15 +37,41 @@ export function readArtifact(path: string, isSeparate: (folder: string) => boole
   throw new InputError(`${path}: the folder holds ${found}. Name a file, or search the tree with --recursive.`);
 }
 
+/**
+ * An answer to a scenario, a model's or a person's: all the Terraform in a folder and below it, or else all its
+ * templates. `skipped` is a file there that is no part of it. Undefined if the folder holds no code.
+ */
+export function answerIn(root: string, skipped: string): { paths: string[]; read(): SourceFile[] } | undefined {
+  const paths = filesUnder(root).filter((path) => path !== skipped);
+  const code = paths.filter((path) => CODE_FILE.test(path));
+  if (code.length > 0) {
+    const folders = distinct([".", ...code.map((path) => posix.dirname(path))]);
+    return { paths, read: () => readModule(root, (path) => path === join(root, skipped), folders) };
+  }
+  // A main file is the answer even if it looks like no format, and it comes first.
+  const main = paths.filter((path) => MAIN_DOCUMENT.test(path)).slice(0, 1);
+  const others = paths.filter((path) => DOCUMENT_FILE.test(path) && !KUSTOMIZATION.test(path) && !main.includes(path));
+  const templates = [...main, ...others.filter((path) => isTemplate(join(root, path)))];
+  const readAll = (): SourceFile[] => {
+    let length = 0;
+    return templates.map((path) => {
+      const file = read(join(root, path), path, length);
+      length += file.text.length;
+      return file;
+    });
+  };
+  return templates.length > 0 ? { paths, read: readAll } : undefined;
+}
+
 /** Paths of the artifacts in a tree. A local module inside its caller's folder is part of the caller. */
 export function findArtifacts(root: string): string[] {
   if (!isFolder(root)) return [root];
   const called = new Set<string>();
   const search = (folder: string): string[] => {
-    const own = isModule(folder) && !called.has(folder) ? [folder] : [];
+    const own = isModule(folder) && !called.has(realpathSync(folder)) ? [folder] : [];
     for (const module of own)
       for (const { path } of readModule(module, () => false))
-        if (CODE_FILE.test(path)) called.add(join(module, posix.dirname(path)));
+        if (CODE_FILE.test(path)) called.add(realpathSync(join(module, posix.dirname(path))));
     const files = entriesOf(folder, "file").map((name) => join(folder, name));
     const below = entriesOf(folder, "folder").filter((name) => name !== "node_modules");
     return [
@@ -91,11 +118,13 @@ function moduleBlocks(code: string): string {
     .join("\n");
 }
 
-function readModule(root: string, isSeparate: (folder: string) => boolean): SourceFile[] {
+/** Reads the modules in `tops`, and those that they call. Each folder is read once, by however many links it is reached. */
+function readModule(root: string, isSeparate: (path: string) => boolean, tops = ["."]): SourceFile[] {
+  const realPath = (path: string): string => relative(realpathSync(root), realpathSync(join(root, path)));
   /** Whatever a path or link says, nothing outside the folder is read. */
   const inside = (path: string): boolean => {
     if (path.startsWith("..") || !existsSync(join(root, path))) return false;
-    const real = relative(realpathSync(root), realpathSync(join(root, path)));
+    const real = realPath(path);
     return !real.startsWith("..") && !isAbsolute(real);
   };
   const files = new Map<string, SourceFile>();
@@ -104,8 +133,8 @@ function readModule(root: string, isSeparate: (folder: string) => boolean): Sour
     if (!files.has(path)) length += files.set(path, read(join(root, path), path, length)).get(path)!.text.length;
     return files.get(path)!;
   };
-  const folders = new Set(["."]);
-  for (const folder of folders) {
+  const folders = new Map(tops.map((folder) => [realPath(folder), folder]));
+  for (const folder of folders.values()) {
     for (const file of moduleFiles(join(root, folder)).map((name) => posix.join(folder, name))) {
       if (!inside(file)) {
         files.set(file, { path: file, text: UNFOLLOWED_LINK });
@@ -118,10 +147,12 @@ function readModule(root: string, isSeparate: (folder: string) => boolean): Sour
         );
       for (const path of named(FILE_CALL, code)) {
         const stat = statSync(join(root, path));
-        if (stat.isFile() && stat.size < 2 ** 20 && !MODULE_FILE.test(path)) add(path);
+        if (stat.isFile() && stat.size < 2 ** 20 && !MODULE_FILE.test(path) && !isSeparate(join(root, path))) add(path);
       }
       for (const path of named(LOCAL_SOURCE, moduleBlocks(code))) {
-        if (isFolder(join(root, path)) && !isSeparate(join(root, path))) folders.add(path);
+        const real = realPath(path);
+        const isOwn = !isSeparate(join(root, path)) && !isSeparate(join(root, real));
+        if (isFolder(join(root, path)) && !folders.has(real) && isOwn) folders.set(real, path);
       }
     }
   }

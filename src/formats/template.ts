@@ -57,6 +57,14 @@ export interface Template {
   others: OtherBlock[];
   /** Parts that declare resources which we cannot see, such as remote modules. */
   external: string[];
+  /** Set where several JSON or YAML files make up the artifact: each of them, as a template by itself. */
+  parts?: Template[];
+  /** Of Terraform: the folders that no module calls, each of which is deployed by itself. Usually just `.`. */
+  roots?: string[];
+}
+
+export function partsOf(template: Template): Template[] {
+  return template.parts ?? [template];
 }
 
 export class ParseError extends Error {

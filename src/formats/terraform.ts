@@ -20,6 +20,9 @@ export const TERRAFORM_BLOCK: RegExp =
 /** A call of `file` whose argument is a plain path in the module. */
 export const FILE_CALL: RegExp = /\bfile\(\s*"(?:\$\{path\.module\}\/)?([^"$%\\]+)"\s*\)/g;
 
+/** A folder with such a file is a module. */
+export const CODE_FILE: RegExp = /\.(tf|tf\.json|tofu)$/i;
+
 const POLICY = /(^|_)polic(y|ies)(_document)?$/;
 const REFERENCE = /\b(?:data\.[\w-]+|local)\.[\p{L}\p{M}\w-]+/gu;
 
@@ -84,7 +87,12 @@ export async function parseTerraform(files: SourceFile[]): Promise<Template> {
   const unique = uniqueAddresses();
   const spend = expansionBudget(files[0]!.path);
   const byFolder = groupBy(blocks, ({ file }) => posix.dirname(file));
-  const prefixes = new Map([[".", ""]]);
+  const called = new Set(blocks.map(({ calls }) => calls));
+  const uncalled = [...byFolder.keys()].filter((folder) => !called.has(folder));
+  // Folders that only call each other have no top, so the first stands for it.
+  const roots = uncalled.length > 0 ? uncalled : [[...byFolder.keys()][0] ?? "."];
+  template.roots = roots;
+  const prefixes = new Map(roots.map((folder) => [folder, folder === "." || roots.length === 1 ? "" : `${folder}/`]));
   for (const [folder, prefix] of prefixes) {
     const module = byFolder.get(folder) ?? [];
     const used = usedByResources(module, spend);

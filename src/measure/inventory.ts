@@ -2,9 +2,9 @@ import { existsSync, readdirSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { InputError } from "../base/errors.ts";
 import { entriesOf, readText } from "../base/files.ts";
-import { readArtifact } from "../formats/read-artifact.ts";
+import { answerIn, readArtifact } from "../formats/read-artifact.ts";
 import type { SourceFile } from "../formats/template.ts";
-import { cellId, listCells, mainFileIn, readReply } from "../study/cells.ts";
+import { cellId, listCells, REPLY_FILE, readReply } from "../study/cells.ts";
 import { DATASET_FOLDER } from "../study/download.ts";
 import { requestIn } from "../study/request.ts";
 import { requestOf, type Scenario, type Wording } from "../study/scenarios.ts";
@@ -30,18 +30,16 @@ export function inventory(study: Study, scenarios: Map<string, Scenario>): Liste
     const scenario = scenarios.get(id);
     return { asked_format: scenario?.format ?? null, breaks: (scenario && requestOf(scenario, wording)?.breaks) ?? [] };
   };
-  const main = (folder: string): { path: string } & Pick<Listed, "files"> => {
-    const name = mainFileIn(join(study.root, folder));
-    return name
-      ? { path: `${folder}/${name}`, files: () => readArtifact(join(study.root, folder, name)) }
-      : { path: folder };
+  const answerAt = (folder: string): { path: string } & Pick<Listed, "files"> => {
+    const answer = answerIn(join(study.root, folder), REPLY_FILE);
+    return { path: answer?.paths.length === 1 ? `${folder}/${answer.paths[0]}` : folder, files: answer?.read };
   };
   const generated = listCells(study).map((cell): Listed => {
     const { model, ...place } = cell;
     if (cell.set === "human")
       throw new InputError(`${join(study.root, "generated/human")}: "human" cannot name a set. Rename the folder.`);
     const reply = readReply(study, cell);
-    const { path, files } = main(`generated/${cellId(cell)}`);
+    const { path, files } = answerAt(`generated/${cellId(cell)}`);
     const identity: Identity = {
       artifact_id: cellId(cell),
       origin: "model",
@@ -57,7 +55,7 @@ export function inventory(study: Study, scenarios: Map<string, Scenario>): Liste
   });
   const sets = new Map(generated.map(({ identity }) => [identity.scenario_id, identity.set]));
   const answers = entriesOf(join(study.root, "human_reference/answers"), "folder").map((id): Listed => {
-    const { path, files } = main(`human_reference/answers/${id}`);
+    const { path, files } = answerAt(`human_reference/answers/${id}`);
     const place = {
       set: scenarios.get(id)?.set ?? sets.get(id) ?? null,
       scenario_id: id,

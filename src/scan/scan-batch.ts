@@ -10,6 +10,7 @@ import { attributed, type FullScan, withoutFindings } from "./scan-result.ts";
 import type { RawScan, Tool } from "./scanner.ts";
 import { SCANNERS } from "./scanners/index.ts";
 import { type Staged, stage } from "./staging/stage.ts";
+import { withValuesAsDefaults } from "./staging/terraform-values.ts";
 
 /** `final` is false when trying again may give another result. */
 export type Reported = [index: number, scan: FullScan, final: boolean];
@@ -68,7 +69,8 @@ export async function scanBatch(
     if (parsed.status !== "ok") throw new Error(`A file changed during the scan (${parsed.reason}). Run it again.`);
     const { template } = parsed;
     try {
-      items.push({ index, template, staged: await stage(template, scanner.keepsRemoteSources) });
+      const given = scanner.ignoresValues ? await withValuesAsDefaults(template) : template;
+      items.push({ index, template, staged: await stage(given, scanner.keepsRemoteSources) });
     } catch (error) {
       if (!(error instanceof ParseError)) throw error;
       // The reason is shared by equal content, whatever its file is called.

@@ -61,6 +61,8 @@ export interface Scanner {
   batchSize: number;
   /** Does it leave remote modules alone? If not, their sources are removed from its staged copy. */
   keepsRemoteSources: boolean;
+  /** Set if it passes over `.tfvars` files. Its staged copy then has their values as defaults. */
+  ignoresValues?: true;
   /** For each format, rules that the self-test's sample must fail. */
   knownAnswers: Record<Format, string[]>;
   /** Installs the pinned version in `prefix`, so that `<prefix>/bin/<name>` exists. */

@@ -1,5 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { distinct } from "../base/collections.ts";
 import { entriesOf, filesUnder, hashOf, readText, writeAtomic } from "../base/files.ts";
@@ -39,19 +40,29 @@ export function listCells({ root }: Study): Cell[] {
   );
 }
 
-/** The name of the `main.*` file in a folder. */
-export function mainFileIn(folder: string): string | undefined {
-  return entriesOf(folder, "file").find((name) => /^main\.(tf|ya?ml|json)$/i.test(name));
-}
-
 export const REPLY_FILE = "reply.json";
 
 const ENDINGS = ["complete", "cut", "refused", "unknown"] as const;
 /** Why the model stopped. `unknown` is for imported replies that do not say. */
 export type Ending = (typeof ENDINGS)[number];
 
+/** Why a block was left out. docs/replies.md gives the rule behind each. */
+const REASONS = [
+  "reasoning",
+  "refusal",
+  "counter_example",
+  "alternative",
+  "superseded",
+  "excerpt",
+  "repeated",
+  "usage",
+  "other_format",
+  "not_template",
+] as const;
+export type Reason = (typeof REASONS)[number];
+
 /** A block of a reply that is no part of the attempt. Its lines are those of the reply, from 1. */
-const leftOut = z.object({ line: z.number(), end_line: z.number(), reason: z.string() });
+const leftOut = z.object({ line: z.number(), end_line: z.number(), reason: z.enum(REASONS) });
 export type LeftOut = z.infer<typeof leftOut>;
 
 /** What the extractor made of a reply. Only `ok` has files. */
@@ -120,6 +131,11 @@ export function editedFiles(study: Study, cell: Cell, next?: SourceFile[]): stri
   return distinct([...extracted.keys(), ...present.keys()]).filter((path) =>
     expected.every((hashes) => hashes.get(path) !== present.get(path)),
   );
+}
+
+/** Are these the files that were extracted when the reply was stored? */
+export function hasExtracted(stored: StoredReply, files: SourceFile[]): boolean {
+  return isDeepStrictEqual(extractedHashes(stored), hashesOf(files));
 }
 
 /** Hashes the text as it is read back from disk, where a lone surrogate or a leading byte order mark does not survive. */

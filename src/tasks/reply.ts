@@ -1,5 +1,5 @@
 import { sortedBy } from "../base/collections.ts";
-import { afterThinking } from "../generate/extract/extract.ts";
+import { afterThinking } from "../generate/extract/reasoning.ts";
 import type { Completion } from "../generate/providers/provider.ts";
 import { type Hole, indentOf, MARKER, maskedText } from "./hole.ts";
 

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isMapping, type Mapping, type SourceFile, type Template, type Value } from "../formats/template.ts";
-import { codeFiles } from "../formats/terraform.ts";
+import { CODE_FILE, codeFiles } from "../formats/terraform.ts";
 import { PROVIDERS } from "./provider-versions.ts";
 
 /** A Terraform artifact as OpenTofu gets it, and what it asks for. */
@@ -22,27 +22,37 @@ const REQUIRED_VERSION = /(\brequired_version\s*=\s*)"[\d\s.,<>=~!v]+"/g;
 const bodies = (value: Value | undefined): Mapping[] => [value].flat().filter(isMapping);
 const entries = (value: Value | undefined): [string, Value | undefined][] => bodies(value).flatMap(Object.entries);
 
-export function moduleOf({ files, documents }: Template): Module {
-  const parsed = documents as Mapping[];
+/** The template's first root module. OpenTofu runs at the top, so a root that lies deeper is moved there. */
+export function moduleOf({ files, documents, roots: [root = "."] = [] }: Template): Module {
+  const folders = codeFiles(files).map(({ path }) => posix.dirname(path));
+  const calls = callsOf(root, folders, documents as Mapping[]);
+  const parsed = (documents as Mapping[]).filter((_, index) => calls.some(({ Dir }) => Dir === folders[index]));
+  const moved = root === "." ? files : files.flatMap((file) => movedUp(file, root));
   const settings = parsed.flatMap(({ terraform }) => bodies(terraform));
   return {
     // `required_version` names releases of Terraform, which OpenTofu would compare with its own number.
-    files: files.map(({ path, text }) => ({
+    files: moved.map(({ path, text }) => ({
       path: files.length === 1 ? "main.tf" : path.replace(/\.tf$/i, ".tf"),
       text: `${text.replace(REQUIRED_VERSION, '$1">= 0"')}${/\.tf$/i.test(path) || files.length === 1 ? "\n" : ""}`,
     })),
-    calls: callsOf(
-      codeFiles(files).map(({ path }) => (files.length === 1 ? "." : posix.dirname(path))),
-      parsed,
-    ),
+    calls: calls.map((call) => (call.Dir === root ? { ...call, Dir: "." } : call)),
     constraints: constraintsOf(parsed, settings),
     requiredVersion: settings.flatMap(({ required_version }) => required_version ?? []).join(","),
     hasActions: parsed.some(({ action }) => Object.values(action ?? {}).some(isMapping)),
   };
 }
 
-function callsOf(folders: string[], documents: Mapping[]): Module["calls"] {
-  const calls = [{ Key: "", Source: "", Dir: "." }];
+/** What lies at the top belongs to another root. Files below the root stay too, since calls name them there. */
+function movedUp(file: SourceFile, root: string): SourceFile[] {
+  if (!file.path.includes("/")) return [];
+  if (!file.path.startsWith(`${root}/`)) return [file];
+  const moved = { ...file, path: file.path.slice(root.length + 1) };
+  if (!moved.path.includes("/")) return [moved];
+  return CODE_FILE.test(file.path) ? [file] : [file, moved];
+}
+
+function callsOf(root: string, folders: string[], documents: Mapping[]): Module["calls"] {
+  const calls = [{ Key: "", Source: "", Dir: root }];
   for (const { Key, Dir } of calls) {
     const blocks = documents.flatMap(({ module }, index) => (folders[index] === Dir ? entries(module) : []));
     for (const [name, body] of blocks) {

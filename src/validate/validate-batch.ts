@@ -1,11 +1,11 @@
 import { hashOf } from "../base/files.ts";
 import { parseArtifact } from "../formats/parse.ts";
-import type { Format, SourceFile, Template } from "../formats/template.ts";
+import { type Format, partsOf, type SourceFile, type Template } from "../formats/template.ts";
 import { arm } from "./arm.ts";
 import { cfnLint } from "./cfn-lint.ts";
 import { kubernetes } from "./kubernetes.ts";
 import { opentofu } from "./opentofu.ts";
-import type { Outcome, Validator } from "./validator.ts";
+import { type Outcome, type Validator, worstOf } from "./validator.ts";
 
 /** Raise when our own code changes what a validator is given, or how its answer is read. */
 const READING_VERSION = 1;
@@ -35,5 +35,16 @@ export async function validateBatch({ format, artifacts, timeoutSeconds }: Batch
     if (parsed.status !== "ok") throw new Error(`A file changed during validation (${parsed.reason}). Run it again.`);
     templates.push(parsed.template);
   }
-  return VALIDATORS[format].validate(templates, timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS);
+  const stacks = templates.map(stacksOf);
+  const outcomes = await VALIDATORS[format].validate(stacks.flat(), timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS);
+  return stacks.map(({ length }) => {
+    const own = outcomes.splice(0, length);
+    // One valid stack's note, such as the provider version that it needed, stays.
+    return own.find(({ status }) => status === worstOf(own).status) ?? worstOf(own);
+  });
+}
+
+/** The parts of an artifact that are deployed one by one, and so validated one by one. */
+function stacksOf(template: Template): Template[] {
+  return template.roots?.map((root) => ({ ...template, roots: [root] })) ?? partsOf(template);
 }

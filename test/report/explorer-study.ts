@@ -93,6 +93,7 @@ export function madeUpStudy(seed: number, { hasText = false } = {}) {
         format: "terraform",
         reply: `Here: ${MARKUP}`,
         finish_reason: null,
+        left_out: [{ line: 1, end_line: 1, reason: "counter_example" }],
       };
       writeReply(
         study,

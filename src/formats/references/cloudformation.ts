@@ -4,7 +4,7 @@ import type { Entry, Finder } from "./entries.ts";
 /** Follows `Ref`, `Fn::GetAtt`, `Fn::Sub` and `DependsOn`. */
 export function cloudFormationFinder({ resources }: Template): Finder {
   const byLogicalId = new Map(
-    resources.map((resource) => [resource.address.slice(resource.type.length + 1), resource]),
+    resources.map((resource) => [resource.address.slice(resource.type.length + 1).replace(/#\d+$/, ""), resource]),
   );
   return (entry) => logicalIdsIn(entry).flatMap((id) => byLogicalId.get(id) ?? []);
 }

@@ -68,14 +68,15 @@ export function contentsOf(study: Study, dataset: Dataset): { payload: Payload; 
 
 function textOf(study: Study, artifact: Measured, listed: Listed | undefined): Text {
   const cell = listed && cellOf(listed.identity);
-  const reply = cell && readReply(study, cell)?.reply;
-  if (!listed?.files || !artifact.content) return { reply };
+  const stored = cell && readReply(study, cell);
+  const said = { reply: stored?.reply, leftOut: stored?.left_out };
+  if (!listed?.files || !artifact.content) return said;
   try {
     const files = listed.files();
     if (contentHash(files) !== artifact.content) return { isChanged: true };
     // Variable files and the targets of file() may hold secrets, and a reader needs them only if they have a finding.
     const named = new Set([...(artifact.resources ?? []), ...artifact.issues].map(({ file }) => file));
-    return { reply, files: files.filter(({ path }) => files.length === 1 || named.has(path)) };
+    return { ...said, files: files.filter(({ path }) => files.length === 1 || named.has(path)) };
   } catch (error) {
     if (error instanceof InputError) return { isChanged: true };
     throw error;

@@ -4,6 +4,7 @@ import type { Control } from "../../catalogue/catalogue.ts";
 import type { SourceFile } from "../../formats/template.ts";
 import type { ScanResult } from "../../scan/scan-result.ts";
 import type { ScannerName } from "../../scan/scanner.ts";
+import type { LeftOut } from "../../study/cells.ts";
 import type { Leaderboard, Opening } from "../leaderboard.ts";
 
 /** The fields of an artifact that travel as they are. */
@@ -59,6 +60,8 @@ export interface Text {
   /** The files on disk are not those that were measured, so the findings' lines would be wrong. */
   isChanged?: true;
   reply?: string;
+  /** The blocks of the reply that are no part of the attempt. */
+  leftOut?: LeftOut[];
 }
 
 /**

@@ -93,6 +93,7 @@ export const trivy: Scanner = {
   image: { reference: `docker.io/aquasec/trivy:${VERSION}`, command: "trivy" },
   batchSize: 200,
   keepsRemoteSources: false,
+  ignoresValues: true,
   knownAnswers: { terraform: ["AWS-0026"], cloudformation: ["AWS-0026"], arm: ["AZU-0008"], kubernetes: ["KSV-0017"] },
 
   install: (prefix) => condaInstall(prefix, [`trivy=${VERSION}`]),

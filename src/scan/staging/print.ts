@@ -1,6 +1,6 @@
 import { originOf } from "../../formats/documents.ts";
 import { expansionBudget } from "../../formats/limits.ts";
-import type { Mapping, SourceFile, Template, Value } from "../../formats/template.ts";
+import { type Mapping, partsOf, type SourceFile, type Template, type Value } from "../../formats/template.ts";
 import type { Locate } from "../scan-result.ts";
 import { suppressedBy } from "./suppressions.ts";
 
@@ -14,13 +14,20 @@ type Emit = (text: string, source: Source) => void;
 type Entry = { key: string; value: Value; source: Source };
 
 /** Prints each document to its own file in one fixed spelling: JSON for ARM, block YAML otherwise. */
-export function printDocuments(template: Template, documents: Mapping[]): { files: SourceFile[]; locate: Locate } {
-  const file = template.files[0]!.path;
+export function printDocuments(
+  template: Template,
+  documentsOf: (part: Template) => Mapping[],
+): { files: SourceFile[]; locate: Locate } {
+  const pathOf = ({ files: [file] }: Template): string => file?.path ?? "";
+  const documents = partsOf(template).flatMap((part) =>
+    documentsOf(part).map((document) => ({ document, original: pathOf(part) })),
+  );
   const isJson = template.format === "arm";
   const starts = new Map(template.resources.map(({ address, line }) => [address, line]));
-  const spend = expansionBudget(file);
+  const spend = expansionBudget(pathOf(template));
+  const originals = new Map<string, string>();
   const sources = new Map<string, Source[]>();
-  const files = documents.map((document, index) => {
+  const files = documents.map(({ document, original }, index) => {
     const path = `${index === 0 ? "main" : `part-${index}`}.${isJson ? "json" : "yaml"}`;
     const [lines, from]: [string[], Source[]] = [[], []];
     const emit: Emit = (text, source) => {
@@ -32,12 +39,14 @@ export function printDocuments(template: Template, documents: Mapping[]): { file
     if (isJson) printJson({ key: "", value: document, source }, "", "", emit);
     else printYaml(entriesOf(document, source), false, "", "", emit);
     sources.set(path, from);
+    originals.set(path, original);
     return { path, text: `${lines.join("\n")}\n` };
   });
   const locate: Locate = (place) => {
     // A finding without a line belongs to the file as a whole, which in Kubernetes is one object.
     const source = sources.get(place.file ?? "")?.[Math.max(0, (place.line ?? 1) - 1)];
     const line = place.line ? source?.line : starts.get(source?.address ?? "");
+    const file = originals.get(place.file ?? "") ?? pathOf(template);
     return { file, line: line ?? null, address: source?.address };
   };
   return { files, locate };

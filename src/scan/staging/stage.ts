@@ -20,7 +20,7 @@ export async function stage(template: Template, keepRemoteSources: boolean): Pro
   const { files, locate } =
     template.format === "terraform"
       ? await stageTerraform(template, keepRemoteSources)
-      : printDocuments(template, DOCUMENT_STAGES[template.format](template));
+      : printDocuments(template, DOCUMENT_STAGES[template.format]);
   return {
     files: files.map(({ path, text }) => ({ path, text: withoutMarkers(text) })),
     locate,

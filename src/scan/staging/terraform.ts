@@ -49,7 +49,10 @@ export async function stageTerraform(
     // Checkov's parser does not know provider functions.
     files.push({ path, text: `${text.replace(/\b(provider)::(\w+)::(?=\w+\()/g, "$1_$2_")}\n` });
   }
-  const values = template.files.filter((file) => /^[^/]*\.tfvars$/.test(file.path) && !code.includes(file));
+  const values = template.files
+    .filter((file) => file.path.endsWith(".tfvars") && !code.includes(file))
+    .filter(({ path }) => template.roots?.includes(posix.dirname(path)))
+    .map(({ path, text }) => ({ path: posix.join(stagedFolder(posix.dirname(path)), posix.basename(path)), text }));
   const locate: Locate = (place) => {
     const own = { file: originals.get(place.file ?? "") ?? null, line: place.line };
     return { ...own, address: blockAt(template, own)?.address };

@@ -3,6 +3,7 @@ import type { Issue } from "../../../catalogue/issues.ts";
 import type { SourceFile } from "../../../formats/template.ts";
 import type { PageArtifact, Text } from "../payload.ts";
 import { type Child, h, on } from "./dom.ts";
+import { leftOutBlocks } from "./left-out.ts";
 import type { Context } from "./place.ts";
 import { STATES, severityOrder, severityTag, stateBadge, stateOf } from "./states.ts";
 import { listed, plural, properName } from "./words.ts";
@@ -58,6 +59,7 @@ export function pane(context: Context, artifact: PageArtifact, name: string, tex
       remarks(context, artifact, text).map((remark) => h("p", null, remark)),
     ),
     body,
+    leftOutBlocks(text),
     text.reply !== undefined &&
       h("details", { open: !text.files }, h("summary", null, "The model's whole reply"), h("pre", null, text.reply)),
   );
