@@ -161,6 +161,11 @@ describe.runIf(need("Chromium", executablePath))("in Chromium", () => {
     }
   });
 
+  it("shows what was left out of a reply, as text and with the reason", async () => {
+    await open("model=alpha&scenario=s10");
+    expect(await text(".pane details")).toBe(`Lines 1 to 1: a counter-exampleHere: ${MARKUP}`);
+  });
+
   it("puts every issue of both sides on its line", async () => {
     await open("model=alpha&scenario=s10");
     for (const [index, id] of ["simple/alpha/s10", "human/answers/s10"].entries()) {
