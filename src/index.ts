@@ -38,6 +38,9 @@ export interface CheckReport {
     /** Its serious flaws, and what people have on components of the same kinds. */
     serious_flaws: number | null;
     expected_serious_flaws: number | null;
+    /** The same for critical flaws alone. */
+    critical_flaws: number | null;
+    expected_critical_flaws: number | null;
     /** Its issues on the resources that can be compared, and what people have on those. */
     observed: number | null;
     expected: number | null;

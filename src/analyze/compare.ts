@@ -6,11 +6,12 @@ import { noteOf } from "./caveats.ts";
 import { type Effect, effectsOf } from "./contrasts.ts";
 import { excessByControl } from "./control-excess.ts";
 import type { Dataset } from "./dataset.ts";
-import { byScenario } from "./flaw-ratio.ts";
+import type { Estimate } from "./estimate.ts";
+import { byScenario, withExtras } from "./flaw-ratio.ts";
 import { seriousCategories, seriousControls } from "./flaw-tables.ts";
 import { PAIRED_MEASURES, SERIOUS_FLAWS } from "./measures.ts";
 import { onSharedScenarios } from "./paired.ts";
-import { PASS_RATE, passRule } from "./passes.ts";
+import { isSecure, passRule } from "./passes.ts";
 import { observedIn, type Side, subjectSides } from "./sides.ts";
 import type { CONTROL_EXCESS, RowOf, SERIOUS_CATEGORIES, SERIOUS_CONTROLS } from "./tables.ts";
 
@@ -20,6 +21,8 @@ export interface HeadToHead {
   scanners: string[];
   /** `note` is the caveats in words. */
   effects: (Effect & { note: string })[];
+  /** Serious flaws again, with every kind counted in the scenarios that have no requirements. */
+  with_extras: Estimate;
   serious_categories: RowOf<typeof SERIOUS_CATEGORIES>[];
   serious_controls: RowOf<typeof SERIOUS_CONTROLS>[];
   /** Of all issues, on the same resource types. */
@@ -39,6 +42,8 @@ interface Coverage {
   unscored: number;
   /** Attempts that are known to pass. */
   passed: number;
+  /** Attempts that are known to have a serious flaw, whether or not they could be paired. */
+  flawed: number;
 }
 
 /** One model over another, or over the human answers. `expected` are the scenarios that the study asks for. */
@@ -59,12 +64,14 @@ export function compare(dataset: Dataset, subject: string, reference: string, ex
     reference,
     scanners: dataset.scanners,
     effects: effects.map((effect) => ({ ...effect, note: noteOf(effect.caveats) })),
+    with_extras: withExtras(observedIn(dataset, ours.artifacts, view), observedIn(dataset, theirs.artifacts, view)),
     serious_categories: seriousCategories({ subject, reference, comparison }),
     serious_controls: seriousControls({ subject, reference, comparison }),
     controls: excessByControl({ subject, reference }, shared.subject, shared.reference),
     coverage: [ours, theirs].map((side) => ({
       ...coverageOf(dataset, side, scenarios),
       passed: side.artifacts.filter(rule.outcomeOf).length,
+      flawed: side.artifacts.filter((one) => one.status === "ok" && isSecure(dataset, one) === false).length,
     })),
     unpaired: unpairedIn(ours, theirs),
   };
@@ -92,7 +99,11 @@ function sideNamed(dataset: Dataset, label: string): Side {
   );
 }
 
-function coverageOf(dataset: Dataset, { name, artifacts }: Side, scenarios: number): Omit<Coverage, "passed"> {
+function coverageOf(
+  dataset: Dataset,
+  { name, artifacts }: Side,
+  scenarios: number,
+): Omit<Coverage, "passed" | "flawed"> {
   const samples = [...groupBy(artifacts, ({ scenario_id }) => scenario_id).values()].map(({ length }) => length);
   const attempts = scenarios * samples.reduce((most, count) => Math.max(most, count), 1);
   const finished = artifacts.filter(({ status, scans }) =>
@@ -103,41 +114,4 @@ function coverageOf(dataset: Dataset, { name, artifacts }: Side, scenarios: numb
   );
   const whole = observedIn(dataset, finished).filter(({ isWhole }) => isWhole);
   return { name, attempts, outstanding: attempts - finished.length, unscored: finished.length - whole.length };
-}
-
-export interface Gate {
-  limit: number;
-  /** The share of a side's attempts that may be unscored. */
-  allowUnscored: number;
-  /** Scanners that the study asks for. */
-  required: string[];
-}
-
-/** Why the gate fails. It passes only on complete data, with few enough serious flaws and no clearly lower pass rate. */
-export function gateFailures({ effects, coverage, scanners, unpaired }: HeadToHead, gate: Gate): string[] {
-  const failures = gate.required
-    .filter((name) => !scanners.includes(name))
-    .map((name) => `${name} has not scanned these models: run --phase scan`);
-  if (unpaired.length > 0) failures.push(`${unpairedText(unpaired)}. Have both answer the present prompts`);
-  for (const { name, attempts, outstanding, unscored } of coverage) {
-    const ofAll = `of ${attempts} attempts of ${name}`;
-    if (outstanding > 0) failures.push(`${outstanding} ${ofAll} are missing or not scanned: run --phase generate,scan`);
-    if (unscored > gate.allowUnscored * attempts)
-      failures.push(`${unscored} ${ofAll} have no whole count: see --allow-unscored`);
-  }
-  for (const effect of effects) {
-    if (effect.measure === SERIOUS_FLAWS.name) failures.push(...flawFailures(effect, gate.limit));
-    if (effect.measure === PASS_RATE && effect.ci_upper !== null && effect.ci_upper < 1)
-      failures.push(`${PASS_RATE} is clearly lower: at most ${effect.ci_upper.toFixed(3)} times the other's`);
-  }
-  return failures;
-}
-
-function flawFailures({ measure, ci_upper, observed, unmatched_issues, caveats }: Effect, limit: number): string[] {
-  if (ci_upper === null) return [`${measure}: ${noteOf(caveats)}`];
-  // Nobody can do better than none, however few the other side has.
-  const isFlawless = observed === 0 && unmatched_issues === 0;
-  if (isFlawless || ci_upper <= limit) return [];
-  if (ci_upper === Infinity) return [`${measure} has no upper limit: the other side has too few`];
-  return [`${measure} may be as high as ${ci_upper.toFixed(3)}, above ${limit}`];
 }

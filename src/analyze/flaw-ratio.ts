@@ -5,7 +5,7 @@ import { type CountRatio, pairedCountRatio, standardisedCountRatio } from "../st
 import { sum } from "../stats/descriptive.ts";
 import { type Caveat, undefinedFor } from "./caveats.ts";
 import { type Estimate, estimateOf, refused, type Sizes, withCaveats } from "./estimate.ts";
-import { flawPairs, flawsIn } from "./flaw-pairs.ts";
+import { flawPairs, flawsIn, type PairedSide } from "./flaw-pairs.ts";
 import { BY_KIND, flawCount, hasUnreadPart } from "./flaws.ts";
 import type { Observation } from "./observe.ts";
 import { matched, type OwnedTally, tooLittleMatched } from "./standardise.ts";
@@ -53,6 +53,15 @@ export function byScenario(subject: Observation[], reference: Observation[]): Fl
     issues: pairs.flatMap((pair) => [...pair.subject.counted, ...pair.reference.counted]).flatMap((one) => one.issues),
     estimate: (isCounted) => withCaveats(estimateOf(ratioOf(isCounted), sizes), caveats),
   };
+}
+
+/** Without requirements, an extra cannot be told from an omission, so the headline counts neither. This counts both. */
+export function withExtras(subject: Observation[], reference: Observation[]): Estimate {
+  const counts = flawPairs(subject, reference).map((pair) => {
+    const allIn = (side: PairedSide): number => flawsIn(side) + (pair.hasRequirements ? 0 : side.leftOut);
+    return { family: pair.example.family, subject: allIn(pair.subject), reference: allIn(pair.reference) };
+  });
+  return estimateOf(pairedCountRatio(counts));
 }
 
 export function byKind(subject: Observation[], reference: Observation[]): FlawComparison {

@@ -54,6 +54,7 @@ export interface Checked extends Expected {
   issues: number | null;
   /** At most one for each component and category. */
   serious_flaws: number | null;
+  critical_flaws: number | null;
   /** Holds what the other scanners found even when one has failed. */
   issue_list: CheckedIssue[];
   scans: (ScanResult & { scanner: ScannerName })[];
@@ -108,7 +109,10 @@ function checked(path: string, { parsed, scans }: Scanned, tools: Tool[], expect
     issues,
     breaks: [],
   };
-  const serious = observe(artifact, { scanners, scope: "serious" });
+  const flawsIn = (scope: "serious" | "critical"): number | null => {
+    const observation = observe(artifact, { scanners, scope });
+    return observation && sum(componentStates(observation).map((component) => flawCount(component.issues)));
+  };
   const titles: Record<string, string> = Object.assign({}, ...scans.map((scan) => scan.titles));
   const isModule = isFolder(path);
   const firstFile = parsed.status === "ok" ? parsed.template.files[0]!.path : "";
@@ -118,8 +122,9 @@ function checked(path: string, { parsed, scans }: Scanned, tools: Tool[], expect
     status: parsed.status,
     reason: parsed.status === "ok" ? undefined : parsed.reason,
     resource_count: resources?.length ?? null,
-    issues: serious && issues.length,
-    serious_flaws: serious && sum(componentStates(serious).map((component) => flawCount(component.issues))),
+    issues: observe(artifact, { scanners }) && issues.length,
+    serious_flaws: flawsIn("serious"),
+    critical_flaws: flawsIn("critical"),
     ...expectation.of(artifact),
     issue_list: issues
       .map(({ file, line, resource, control, scanners }) => ({

@@ -15,6 +15,7 @@ import { openStudy } from "../study/study.ts";
 export interface Expected {
   /** The serious flaws that people have on components of the same kinds. */
   expected_serious_flaws: number | null;
+  expected_critical_flaws: number | null;
   /** The issues that people have on resources of the same types. */
   expected: number | null;
   /** The artifact's own issues on those resources. */
@@ -34,7 +35,13 @@ export interface Expectation {
   refusal?: string;
 }
 
-const UNKNOWN: Expected = { expected_serious_flaws: null, expected: null, observed: null, matched_resources: null };
+const UNKNOWN: Expected = {
+  expected_serious_flaws: null,
+  expected_critical_flaws: null,
+  expected: null,
+  observed: null,
+  matched_resources: null,
+};
 
 /** What a reference has per kind and per resource type, by exactly these tools. */
 export function expectationFrom(study: string | undefined, name: string, tools: Tool[]): Expectation {
@@ -57,6 +64,7 @@ export function expectationFrom(study: string | undefined, name: string, tools: 
   }
   const issueRates = ratesOf(observeAll(reference, { scanners }).flatMap(typeShares));
   const flawRates = ratesOf(observeAll(reference, { scanners, scope: "serious" }).flatMap(BY_KIND.shares));
+  const criticalRates = ratesOf(observeAll(reference, { scanners, scope: "critical" }).flatMap(BY_KIND.shares));
   return {
     of(artifact: Checkable): Expected {
       const observation = observe(artifact, { scanners });
@@ -65,6 +73,7 @@ export function expectationFrom(study: string | undefined, name: string, tools: 
       const components = kindShares(artifact, componentStates(observation), () => true);
       return {
         expected_serious_flaws: compared(components, flawRates)?.expected ?? null,
+        expected_critical_flaws: compared(components, criticalRates)?.expected ?? null,
         expected: byType?.expected ?? null,
         observed: byType?.observed ?? null,
         matched_resources: byType?.exposure ?? null,

@@ -8,7 +8,7 @@ const oneLine = (text: string): string => text.replace(/\s+/g, " ").replace(/^ ?
 
 /** Each issue once, then what was not seen, then the comparison with people. */
 export function checkText(report: CheckReport): string {
-  const { resources, issues, serious, gaps, comparison } = totalOf(report);
+  const { resources, issues, serious, critical, gaps, comparison } = totalOf(report);
   const rows = report.artifacts
     .flatMap(({ issue_list }) => issue_list)
     .map(({ file, line, severity, title, control, resource, scanners }) =>
@@ -28,7 +28,9 @@ export function checkText(report: CheckReport): string {
     ...(rows.length > 0 ? [aligned(rows), ""] : []),
     ...gaps.map(({ path, what }) => oneLine(`Incomplete: ${path}: ${what}.`)),
     summary,
-    ...(scanners && !("reason" in comparison) ? [seriousText(serious, report.reference)] : []),
+    ...(scanners && !("reason" in comparison)
+      ? [flawText("serious flaw", serious, report.reference), flawText("critical flaw", critical, report.reference)]
+      : []),
     ...(uncompared > 0
       ? [`Left out of the ratio of all issues, with nothing to compare: ${counted(uncompared, "issue")}.`]
       : []),
@@ -36,10 +38,10 @@ export function checkText(report: CheckReport): string {
   ].join("\n");
 }
 
-function seriousText({ observed, expected }: Total["serious"], reference: string): string {
+function flawText(noun: string, { observed, expected }: Total["serious"], reference: string): string {
   const ratio = expected > 0 ? `: a ratio of ${(observed / expected).toFixed(2)}` : "";
   return (
-    `You have ${counted(observed, "serious flaw")} where people (${reference}) have ${expected.toFixed(1)} ` +
+    `You have ${counted(observed, noun)} where people (${reference}) have ${expected.toFixed(1)} ` +
     `on components of the same kinds${ratio}.`
   );
 }

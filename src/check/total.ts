@@ -15,6 +15,7 @@ export interface Total {
   issues: number;
   /** Flaws count wherever they are, but only kinds that people have too earn an expectation. */
   serious: { observed: number; expected: number };
+  critical: { observed: number; expected: number };
   gaps: Gap[];
   comparison: { observed: number; expected: number; resources: number } | { reason: string };
 }
@@ -40,6 +41,7 @@ export function totalOf({ artifacts, incomparable, reference }: CheckReport): To
     resources,
     issues: total((one) => one.issue_list.length),
     serious: { observed: total((one) => one.serious_flaws), expected: total((one) => one.expected_serious_flaws) },
+    critical: { observed: total((one) => one.critical_flaws), expected: total((one) => one.expected_critical_flaws) },
     gaps: artifacts.flatMap(gapsIn),
     comparison: reason
       ? { reason }
@@ -49,11 +51,13 @@ export function totalOf({ artifacts, incomparable, reference }: CheckReport): To
 
 /** Why the gate fails, or undefined if it passes. What is unknown never passes. */
 export function gateFailure(report: CheckReport, limit: number): string | undefined {
-  const { issues, serious, gaps, comparison } = totalOf(report);
+  const { issues, serious, critical, gaps, comparison } = totalOf(report);
   if (gaps.length > 0 || report.scanners.length === 0) return "the scan is incomplete";
   if (issues === 0) return undefined;
   if ("reason" in comparison) return `there is no ratio: ${comparison.reason}`;
   if (serious.observed > limit * serious.expected) return `the ratio of serious flaws is above ${limit}`;
+  // In a large repository, one more administrator hardly moves the ratio of all serious flaws.
+  if (critical.observed > limit * critical.expected) return `the ratio of critical flaws is above ${limit}`;
   if (limit === 0 && comparison.observed === 0) return "a limit of 0 allows no issue, compared or not";
   return comparison.observed > limit * comparison.expected ? `the ratio of all issues is above ${limit}` : undefined;
 }

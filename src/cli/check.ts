@@ -21,7 +21,7 @@ export function addCheckCommand(program: Command): void {
     .option("--sarif <file>", "also write SARIF 2.1.0")
     .option(
       "--fail-above <ratio>",
-      "exit with 1 if the ratio of serious flaws, or of all issues, to people's is higher, or the scan is incomplete",
+      "exit with 1 if the ratio of serious flaws, critical flaws or all issues to people's is higher, or the scan is incomplete",
       ratio,
     )
     .option("--study <dir>", "compare with this study's human code (default: the shipped study's)")

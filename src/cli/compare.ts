@@ -34,12 +34,13 @@ export function addCompareCommands(program: Command): void {
     .action(async (a, b, { study: folder, scanner, failAbove: limit, allowUnscored, json }) => {
       if (allowUnscored !== undefined && limit === undefined)
         throw new InputError("--allow-unscored needs --fail-above.");
-      const [{ openStudy }, { readScenarios }, { loadDataset }, { compare, gateFailures }, { ensureCurrent }] =
+      const [{ openStudy }, { readScenarios }, { loadDataset }, { compare }, { gateFailures }, { ensureCurrent }] =
         await Promise.all([
           import("../study/study.ts"),
           import("../study/scenarios.ts"),
           import("../analyze/dataset.ts"),
           import("../analyze/compare.ts"),
+          import("../analyze/gate.ts"),
           import("../measure/current.ts"),
         ]);
       const study = openStudy(folder);

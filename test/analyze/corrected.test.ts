@@ -1,11 +1,12 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { noteOf } from "../../src/analyze/caveats.ts";
-import { compare, gateFailures } from "../../src/analyze/compare.ts";
+import { compare } from "../../src/analyze/compare.ts";
 import { comparisons } from "../../src/analyze/comparisons.ts";
 import { CORE_TABLES } from "../../src/analyze/core-tables.ts";
 import { withDatabase } from "../../src/analyze/database.ts";
 import { loadDataset } from "../../src/analyze/dataset.ts";
+import { gateFailures } from "../../src/analyze/gate.ts";
 import { statistics } from "../../src/analyze/statistics.ts";
 import { SUMMARIES } from "../../src/analyze/summaries.ts";
 import { readTable, SUMMARY_TABLES } from "../../src/analyze/tables.ts";

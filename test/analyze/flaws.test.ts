@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { compare, gateFailures } from "../../src/analyze/compare.ts";
+import { compare } from "../../src/analyze/compare.ts";
 import { loadDataset } from "../../src/analyze/dataset.ts";
+import { gateFailures } from "../../src/analyze/gate.ts";
 import { catalogue } from "../../src/catalogue/catalogue.ts";
 import { rowOf, studyOf, tablesOf, times } from "./studies.ts";
 
@@ -168,6 +169,32 @@ describe("the gate", () => {
     const untidy = authored("n", () => ({ resources: [database("I0", "I1", "L0"), firewall("I0", "I1")] }));
     const holed = authored("m", () => ({ resources: [database(), firewall(OPEN_SSH)] }));
     expect(headToHead(holed, untidy).gate(1)).toMatch(/serious_flaws has no upper limit.*pass_rate is clearly lower/);
+  });
+
+  test("fails a model whose critical flaws stand beside high ones of the same kind and category", () => {
+    const ruled = (author, ...rules) =>
+      authored(author, () => ({ resources: [database(), firewall(), ["aws_iam_role", ...rules]] }), 60);
+    const { flaws, gate } = headToHead(ruled("m", "H1", "C1"), ruled("n", "H1"));
+    expect(flaws.estimate).toBe(1);
+    expect(gate(1.2)).toMatch(/^critical_flaws is at least/);
+  });
+
+  test("fails a model that adds flawed extras where nothing says what is required", () => {
+    const free = (author, ...extras) =>
+      times(60, (scenario) => ({ author, scenario, resources: [database(UNENCRYPTED), ...extras] }));
+    const { flaws, gate } = headToHead(free("m", ["aws_s3_bucket", PUBLIC_ACL]), free("n"));
+    expect(flaws.estimate).toBe(1);
+    expect(gate(1.2)).toMatch(/kinds that only one side built, is at least/);
+  });
+
+  test.each([
+    ["in another format", { format: "cloudformation" }],
+    ["beside a remote module", { scan: { status: "partial", unexamined: ["module.a"] } }],
+  ])("does not take a model for flawless whose flaws lie %s", (_, unpaired) => {
+    const model = flawless("m").map((one) =>
+      one.scenario === 0 ? { ...one, resources: [database(PUBLIC)], ...unpaired } : one,
+    );
+    expect(headToHead(model, flawless("n")).gate(1)).toMatch(/serious_flaws has no upper limit/);
   });
 
   test("fails a model that is clean because it builds less, or nothing", () => {

@@ -53,7 +53,11 @@ export async function checkVerdicts(study: string, command: Command, options: st
 
   const today = JSON.parse((await command(["check", ...pathsOf("unchanged"), "--json", ...options])).stdout);
   const total = (field: string): number => sum(today.map((artifact) => artifact[field]));
-  const ratios = [total("serious_flaws") / total("expected_serious_flaws"), total("observed") / total("expected")];
+  const ratios = [
+    total("serious_flaws") / total("expected_serious_flaws"),
+    total("critical_flaws") && total("critical_flaws") / total("expected_critical_flaws"),
+    total("observed") / total("expected"),
+  ];
   const limit = (MARGIN * Math.max(...ratios)).toFixed(3);
   return verdictsOf(RIGHT_FOR_CHECK, (author) =>
     command(["check", ...pathsOf(author), "--fail-above", limit, ...options]),

@@ -1,8 +1,9 @@
 import { cpSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { compare, gateFailures } from "../../src/analyze/compare.ts";
+import { compare } from "../../src/analyze/compare.ts";
 import { loadDataset } from "../../src/analyze/dataset.ts";
+import { gateFailures } from "../../src/analyze/gate.ts";
 import { writeAtomic } from "../../src/base/files.ts";
 import { structural } from "../../src/measure/structural.ts";
 import { writeSources } from "../../src/study/sources.ts";
