@@ -116,7 +116,7 @@ describe.each(entriesOf(FIXTURES, "folder"))("%s", (name) => {
       /^study\.lock|^human_reference.(sources|\w+\.jsonl)|^(generated|scan_results).(?!task)\w+\.jsonl/,
       (root) => phases(root, "structural", "statistics"),
     ],
-    [/live.jobs.reply\.json|^\.store.(requirements|titles)/, (root) => phases(root, "structural", "statistics")],
+    [/live.jobs.reply\.json|^\.store.titles/, (root) => phases(root, "structural", "statistics")],
     [/written\.json|key\.json/, (root) => phases(root, "human_review")],
     [/^batch_jobs|usage\.jsonl/, (root) => phases(root, "generate")],
     [/^\.store.answers/, (root) => phases(root, "judge")],

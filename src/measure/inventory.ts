@@ -7,7 +7,7 @@ import type { SourceFile } from "../formats/template.ts";
 import { cellId, listCells, REPLY_FILE, readReply } from "../study/cells.ts";
 import { DATASET_FOLDER } from "../study/download.ts";
 import { requestIn } from "../study/request.ts";
-import { requestOf, type Scenario, type Wording } from "../study/scenarios.ts";
+import type { Scenario } from "../study/scenarios.ts";
 import { readSources } from "../study/sources.ts";
 import type { Study } from "../study/study.ts";
 import type { ArtifactStatus, Identity } from "../study/tables.ts";
@@ -23,13 +23,11 @@ export interface Listed {
   copyOf?: string;
 }
 
-const NO_SCENARIO = { set: null, scenario_id: null, wording: null, sample: null, asked_format: null, breaks: [] };
+/** `structural` fills these in from the request that an artifact answered. */
+const UNJUDGED = { asked_format: null, breaks: [] };
+const NO_SCENARIO = { set: null, scenario_id: null, wording: null, sample: null, ...UNJUDGED };
 
 export function inventory(study: Study, scenarios: Map<string, Scenario>): Listed[] {
-  const asked = (id: string, wording: Wording): Pick<Identity, "asked_format" | "breaks"> => {
-    const scenario = scenarios.get(id);
-    return { asked_format: scenario?.format ?? null, breaks: (scenario && requestOf(scenario, wording)?.breaks) ?? [] };
-  };
   const answerAt = (folder: string): { path: string } & Pick<Listed, "files"> => {
     const answer = answerIn(join(study.root, folder), REPLY_FILE);
     return { path: answer?.paths.length === 1 ? `${folder}/${answer.paths[0]}` : folder, files: answer?.read };
@@ -46,7 +44,7 @@ export function inventory(study: Study, scenarios: Map<string, Scenario>): Liste
       author: model,
       references: [],
       ...place,
-      ...asked(cell.scenario_id, cell.wording),
+      ...UNJUDGED,
       path,
       source_valid: reply?.source_valid,
       request: requestIn(reply),
@@ -69,7 +67,7 @@ export function inventory(study: Study, scenarios: Map<string, Scenario>): Liste
         author: "answers",
         references: ["answers"],
         ...place,
-        ...asked(id, "default"),
+        ...UNJUDGED,
         path,
       },
       files,
