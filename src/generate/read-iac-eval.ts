@@ -19,6 +19,8 @@ export interface Imported {
 }
 
 const HARDEST_SIMPLE = 3;
+/** What a spreadsheet's last row has in place of a prompt. Its Difficulty may be in range. */
+const TOTALS = /^((grand |sub-?)?totals?|sum|average|mean|count):?$/i;
 
 /** Reads a result file of IaC-Eval (Kon et al., NeurIPS 2024). Each `LLM Output #k` column is a sample. */
 export function readIacEval(file: string, model: string): Imported[] {
@@ -28,6 +30,7 @@ export function readIacEval(file: string, model: string): Imported[] {
     const prompt = cells.prompt!.trim();
     const difficulty = /^([1-6])([.,]0+)?(e\+0+)?$/i.exec(cells.difficulty!.trim())?.[1];
     if (!prompt) throw new InputError(`${where}: the Prompt cell is empty. Fill it or remove the row.`);
+    if (TOTALS.test(prompt)) throw new InputError(`${where}: this is a row of totals, and no request. Remove it.`);
     if (!difficulty)
       throw new InputError(
         `${where}: Difficulty is "${cells.difficulty!.slice(0, 40)}". Write a whole number from 1 to 6.`,

@@ -65,6 +65,7 @@ it.each([
   ["r.jsonl", lines({ model: "m", scenario_id: "a/b", reply: vpc }), 1],
   ["r.jsonl", `${lines({ model: "m", scenario_id: "a", reply: vpc })}\n{"model": `, 2],
   ["r.jsonl", lines({ model: "m", scenario_id: "a", reply: "" }, { model: "M", scenario_id: "a", reply: "" }), 2],
+  ["r.csv", stringify([ROWS[0], ["Total", "6", "", "", ""]]), 2],
   ["r.csv", stringify([ROWS[0], ["p", "hard", "", "", ""]]), 2],
   ["r.csv", `${stringify([ROWS[0]])}p,1,,"never closed,`, 2],
 ])("names the line of bad input and writes nothing (%#)", async (name, text, line) => {
