@@ -6,7 +6,7 @@ import type { Tally } from "../stats/ratio.ts";
 import { type Caveat, undefinedFor } from "./caveats.ts";
 import type { Measured } from "./dataset.ts";
 import { type Estimate, estimateOf, refused, type Sizes, withCaveats } from "./estimate.ts";
-import { flawPairs, flawsIn } from "./flaw-pairs.ts";
+import { flawPairs, flawsIn, type PairedSide } from "./flaw-pairs.ts";
 import { byKind, type Flaws } from "./flaws.ts";
 import { type BrokenControl, type IsCounted, matched, type OwnedTally, tooLittleMatched } from "./standardise.ts";
 
@@ -51,6 +51,15 @@ export function scenarioByScenario(flaws: Flaws, subject: Measured[], reference:
     controls: () => controlsIn(pairs.flatMap((pair) => [...pair.subject.counted, ...pair.reference.counted])),
     estimate: (isCounted) => withCaveats(estimateOf(ratioOf(isCounted), sizes), caveats),
   };
+}
+
+/** Without requirements, an extra cannot be told from an omission, so the headline counts neither. This counts both. */
+export function withExtras(flaws: Flaws, subject: Measured[], reference: Measured[]): Estimate {
+  const counts = flawPairs(flaws, subject, reference).map((pair) => {
+    const allIn = (side: PairedSide): number => flawsIn(side) + (pair.hasRequirements ? 0 : side.leftOut);
+    return { family: pair.example.family, subject: allIn(pair.subject), reference: allIn(pair.reference) };
+  });
+  return estimateOf(pairedCountRatio(counts));
 }
 
 export function againstCorpus(flaws: Flaws, subject: Measured[], reference: Measured[]): FlawComparison {

@@ -21,6 +21,9 @@ export interface Expected {
   serious_flaws: number | null;
   /** The serious flaws that people have on components of the same kinds. */
   expected_serious_flaws: number | null;
+  /** The same for critical flaws alone. */
+  critical_flaws: number | null;
+  expected_critical_flaws: number | null;
   /** The issues that people have on resources of the same types. */
   expected: number | null;
   /** The artifact's own issues on those resources. */
@@ -39,23 +42,27 @@ export interface Expectation {
 export const UNKNOWN: Expected = {
   serious_flaws: null,
   expected_serious_flaws: null,
+  critical_flaws: null,
+  expected_critical_flaws: null,
   expected: null,
   observed: null,
   matched_resources: null,
 };
 
-/** Some artifacts, with their tallies for both ratios. */
+/** Some artifacts, with their tallies for each ratio. */
 interface Tallied {
   artifacts: Measured[];
   types: Matching;
-  kinds: Matching;
+  serious: Matching;
+  critical: Matching;
 }
 
 async function tallied(database: Database, artifacts: Measured[], scanners: ScannerName[]): Promise<Tallied> {
   return {
     artifacts,
     types: byType(await sharesByType(database, { scanners })),
-    kinds: byKind(await flawsOf(database, { scanners, scope: "serious" })),
+    serious: byKind(await flawsOf(database, { scanners, scope: "serious" })),
+    critical: byKind(await flawsOf(database, { scanners, scope: "critical" })),
   };
 }
 
@@ -97,10 +104,13 @@ function expected(artifacts: ScannedArtifact[], scanners: ScannerName[], referen
   return withDatabaseOf(contents, artifacts, async (database) => {
     const own = await tallied(database, (await datasetOf(database, 0)).artifacts, scanners);
     const onTypes = compared(own, reference, "types");
-    const onKinds = compared(own, reference, "kinds");
+    const serious = compared(own, reference, "serious");
+    const critical = compared(own, reference, "critical");
     return own.artifacts.map((artifact) => ({
-      serious_flaws: own.kinds.isScanned(artifact) ? total(own.kinds.sharesOf(artifact), "count") : null,
-      expected_serious_flaws: onKinds.get(artifact)?.expected ?? null,
+      serious_flaws: countOf(own.serious, artifact),
+      expected_serious_flaws: serious.get(artifact)?.expected ?? null,
+      critical_flaws: countOf(own.critical, artifact),
+      expected_critical_flaws: critical.get(artifact)?.expected ?? null,
       expected: onTypes.get(artifact)?.expected ?? null,
       observed: onTypes.get(artifact)?.observed ?? null,
       matched_resources: onTypes.get(artifact)?.exposure ?? null,
@@ -108,11 +118,15 @@ function expected(artifacts: ScannedArtifact[], scanners: ScannerName[], referen
   });
 }
 
+function countOf({ isScanned, sharesOf }: Matching, artifact: Measured): number | null {
+  return isScanned(artifact) ? total(sharesOf(artifact), "count") : null;
+}
+
 /** The sums of a ratio, for each artifact that has a match. */
 function compared(
   own: Tallied,
   reference: Tallied,
-  by: "types" | "kinds",
+  by: "types" | "serious" | "critical",
 ): Map<Measured, { observed: number; expected: number; exposure: number }> {
   const checked = new Set(own.artifacts);
   const matching: Matching = {

@@ -35,7 +35,8 @@ export function addCompareCommands(program: Command): void {
       if (allowUnscored !== undefined && limit === undefined)
         throw new InputError("--allow-unscored needs --fail-above.");
       const { openStudy } = await import("../study/study.ts");
-      const { compareInStudy, gateFailures } = await import("../analyze/compare.ts");
+      const { compareInStudy } = await import("../analyze/compare.ts");
+      const { gateFailures } = await import("../analyze/gate.ts");
       const { ensureCurrent } = await import("../measure/current.ts");
       const study = openStudy(folder);
       // Replies may have changed since they were measured, and their old scans must not pass a gate.

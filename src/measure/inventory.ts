@@ -2,12 +2,12 @@ import { existsSync, readdirSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { InputError } from "../base/errors.ts";
 import { entriesOf, readText } from "../base/files.ts";
-import { readArtifact } from "../formats/read-artifact.ts";
+import { answerIn, readArtifact } from "../formats/read-artifact.ts";
 import type { SourceFile } from "../formats/template.ts";
-import { cellId, listCells, mainFileIn, readReply } from "../study/cells.ts";
+import { cellId, listCells, REPLY_FILE, readReply } from "../study/cells.ts";
 import { DATASET_FOLDER } from "../study/download.ts";
 import { requestIn } from "../study/request.ts";
-import { requestOf, type Scenario, type Wording } from "../study/scenarios.ts";
+import type { Scenario } from "../study/scenarios.ts";
 import { readSources } from "../study/sources.ts";
 import type { Study } from "../study/study.ts";
 import type { ArtifactStatus, Identity } from "../study/tables.ts";
@@ -23,7 +23,9 @@ export interface Listed {
   copyOf?: string;
 }
 
-const NO_SCENARIO = { set: null, scenario_id: null, wording: null, sample: null, asked_format: null, breaks: [] };
+/** `structural` fills these in from the request that an artifact answered. */
+const UNJUDGED = { asked_format: null, breaks: [] };
+const NO_SCENARIO = { set: null, scenario_id: null, wording: null, sample: null, ...UNJUDGED };
 
 /** The files of an attempt that is not wanted are not opened. */
 export function inventory(
@@ -31,15 +33,9 @@ export function inventory(
   scenarios: Map<string, Scenario>,
   isWanted: (artifact_id: string) => boolean = () => true,
 ): Listed[] {
-  const asked = (id: string, wording: Wording): Pick<Identity, "asked_format" | "breaks"> => {
-    const scenario = scenarios.get(id);
-    return { asked_format: scenario?.format ?? null, breaks: (scenario && requestOf(scenario, wording)?.breaks) ?? [] };
-  };
-  const main = (folder: string): { path: string } & Pick<Listed, "files"> => {
-    const name = mainFileIn(join(study.root, folder));
-    return name
-      ? { path: `${folder}/${name}`, files: () => readArtifact(join(study.root, folder, name)) }
-      : { path: folder };
+  const answerAt = (folder: string): { path: string } & Pick<Listed, "files"> => {
+    const answer = answerIn(join(study.root, folder), REPLY_FILE);
+    return { path: answer?.paths.length === 1 ? `${folder}/${answer.paths[0]}` : folder, files: answer?.read };
   };
   const cells = listCells(study).filter((cell) => isWanted(cellId(cell)));
   const generated = cells.map((cell): Listed => {
@@ -47,14 +43,14 @@ export function inventory(
     if (cell.set === "human")
       throw new InputError(`${join(study.root, "generated/human")}: "human" cannot name a set. Rename the folder.`);
     const reply = readReply(study, cell);
-    const { path, files } = main(`generated/${cellId(cell)}`);
+    const { path, files } = answerAt(`generated/${cellId(cell)}`);
     const identity: Identity = {
       artifact_id: cellId(cell),
       origin: "model",
       author: model,
       references: [],
       ...place,
-      ...asked(cell.scenario_id, cell.wording),
+      ...UNJUDGED,
       path,
       source_valid: reply?.source_valid,
       request: requestIn(reply),
@@ -63,7 +59,7 @@ export function inventory(
   });
   const sets = new Map(generated.map(({ identity }) => [identity.scenario_id, identity.set]));
   const answers = entriesOf(join(study.root, "human_reference/answers"), "folder").map((id): Listed => {
-    const { path, files } = main(`human_reference/answers/${id}`);
+    const { path, files } = answerAt(`human_reference/answers/${id}`);
     const place = {
       set: scenarios.get(id)?.set ?? sets.get(id) ?? null,
       scenario_id: id,
@@ -77,7 +73,7 @@ export function inventory(
         author: "answers",
         references: ["answers"],
         ...place,
-        ...asked(id, "default"),
+        ...UNJUDGED,
         path,
       },
       files,

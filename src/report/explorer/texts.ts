@@ -54,13 +54,14 @@ export async function shardsOf(study: Study, sql: Sql, scenarios: Map<string, Sc
 
 function textOf(study: Study, { content, named }: Wanted, listed: Listed | undefined): Text {
   const cell = listed && cellOf(listed.identity);
-  const reply = cell && readReply(study, cell)?.reply;
-  if (!listed?.files || !content) return { reply };
+  const stored = cell && readReply(study, cell);
+  const said = { reply: stored?.reply, leftOut: stored?.left_out };
+  if (!listed?.files || !content) return said;
   try {
     const files = listed.files();
     if (contentHash(files) !== content) return { isChanged: true };
     // Variable files and the targets of file() may hold secrets, and a reader needs them only if they have a finding.
-    return { reply, files: files.filter(({ path }) => files.length === 1 || named.includes(path)) };
+    return { ...said, files: files.filter(({ path }) => files.length === 1 || named.includes(path)) };
   } catch (error) {
     if (error instanceof InputError) return { isChanged: true };
     throw error;
