@@ -4,7 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { itemAt } from "./base/collections.ts";
+import { lastOf } from "./base/collections.ts";
 import { InputError } from "./base/errors.ts";
 import { PACKAGE_ROOT } from "./base/files.ts";
 import { deferred } from "./base/process.ts";
@@ -161,8 +161,7 @@ async function command(args: string[]): Promise<{ done: boolean; stdout: string;
   });
   const [stdout, [code, signal]] = await Promise.all([text(child.stdout), once(child, "close")]).finally(stop);
   // All of stderr, or what follows its last "error: ".
-  const parts = stderr.split(/^error: /m);
-  const error = itemAt(parts, parts.length - 1).trim();
+  const error = lastOf(stderr.split(/^error: /m)).trim();
   if (code === 2) throw new InputError(error);
   if (code !== 0 && code !== 3) throw new Error(`iac-secbench ended with ${signal ?? code}: ${error}`);
   return { done: code === 0, stdout, error };

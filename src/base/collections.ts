@@ -22,6 +22,11 @@ export function itemAt<T>(items: readonly T[], index: number): T {
   return item;
 }
 
+/** The last item of a list that the caller knows to have one, such as the result of `split`. */
+export function lastOf<T>(items: readonly T[]): T {
+  return itemAt(items, items.length - 1);
+}
+
 /** The value of a key that the caller knows to be in the map. */
 export function lookUp<K, V>(map: ReadonlyMap<K, V>, key: K): V {
   const value = map.get(key);

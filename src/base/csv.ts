@@ -1,5 +1,6 @@
 import { CsvError, type Options, parse } from "csv-parse/sync";
 import { stringify } from "csv-stringify/sync";
+import { itemAt } from "./collections.ts";
 import { InputError } from "./errors.ts";
 import { readText } from "./files.ts";
 import { printable } from "./terminal.ts";
@@ -22,6 +23,13 @@ export function columnKey(heading: string): string {
   return (heading.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join("_");
 }
 
+/** The text under a heading that `readCsv` was told to require. */
+export function requiredText({ cells }: Pick<CsvRow, "cells">, heading: string): string {
+  const text = cells[columnKey(heading)];
+  if (text === undefined) throw new RangeError(`The column "${heading}" was not required.`);
+  return text;
+}
+
 /** Reads a table as spreadsheets save it. The header is the first row that has every required column. */
 export function readCsv(file: string, required: string[]): CsvRow[] {
   const text = readText(file);
@@ -36,9 +44,10 @@ export function readCsv(file: string, required: string[]): CsvRow[] {
   }
   const all = records(file, text, delimiter, {});
   const start = all.findIndex(({ cells }) => isHeader(cells));
-  const keys = all[start]!.cells.map(columnKey);
+  const header = itemAt(all, start);
+  const keys = header.cells.map(columnKey);
   const repeated = keys.toSorted().find((key, index, sorted) => key !== "" && key === sorted[index + 1]);
-  if (repeated) throw new InputError(`${file}:${all[start]!.line}: two columns are named "${repeated}". Remove one.`);
+  if (repeated) throw new InputError(`${file}:${header.line}: two columns are named "${repeated}". Remove one.`);
   const width = keys.findLastIndex((key) => key !== "") + 1;
   return all
     .slice(start + 1)

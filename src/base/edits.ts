@@ -8,7 +8,8 @@ export interface Edit {
 
 /** Replaces parts of a text. An edit that starts inside an earlier one is dropped. */
 export function edited(text: string, edits: Edit[]): string {
-  let [result, position] = ["", 0];
+  let result = "";
+  let position = 0;
   for (const edit of sortedBy(edits, ({ start }) => start)) {
     if (edit.start < position) continue;
     result += text.slice(position, edit.start) + edit.text;

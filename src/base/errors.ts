@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { itemAt } from "./collections.ts";
 
 /** Bad usage or input. The message names the file, the cause and the remedy; the program exits with 2. */
 export class InputError extends Error {}
@@ -41,9 +42,9 @@ export function pasteHint(text: string): string {
 export function checked<T>(schema: z.ZodType<T>, value: unknown, where: (path: PropertyKey[]) => string): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
-  const issue = result.error.issues[0]!;
+  const issue = itemAt(result.error.issues, 0);
   if (issue.code === "unrecognized_keys") {
-    const key = issue.keys[0]!;
+    const key = itemAt(issue.keys, 0);
     throw new InputError(`${where([...issue.path, key])}: unknown key "${key}". Correct its spelling or remove it.`);
   }
   const field = issue.path.length > 0 ? `${issue.path.join(".")}: ` : "";

@@ -1,5 +1,6 @@
 import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import type { z } from "zod";
+import { lastOf } from "./collections.ts";
 import { checked, InputError, messageOf, pasteHint } from "./errors.ts";
 import { readText, writeAtomic } from "./files.ts";
 
@@ -11,7 +12,10 @@ export function readJson<T>(file: string, schema: z.ZodType<T>): T {
   const text = readText(file);
   const at = (offset: number): string => `${file}:${text.slice(0, offset).split("\n").length}`;
   const value = parsed(text, (offset, cause) => new InputError(`${at(offset)}: ${cause}.`));
-  return checked(schema, value, (path) => at(nearestNode(parseTree(text)!, path as (string | number)[]).offset));
+  return checked(schema, value, (path) => {
+    const tree = parseTree(text);
+    return at(tree ? nearestNode(tree, path as (string | number)[]).offset : 0);
+  });
 }
 
 function parsed(text: string, fault: (offset: number, cause: string) => Error): unknown {
@@ -19,7 +23,7 @@ function parsed(text: string, fault: (offset: number, cause: string) => Error): 
   const open: (unknown[] | Record<string, unknown>)[] = [top];
   let key = "";
   const add = (value: unknown): void => {
-    const parent = open.at(-1)!;
+    const parent = lastOf(open);
     if (Array.isArray(parent)) parent.push(value);
     else parent[key] = value;
   };
@@ -38,7 +42,7 @@ function parsed(text: string, fault: (offset: number, cause: string) => Error): 
       onLiteralValue: add,
       onObjectProperty(name, offset) {
         // Two entries that have run into one would otherwise lose the first without a word.
-        if (Object.hasOwn(open.at(-1)!, name)) throw fault(offset, `"${name}" is given twice here. Remove one`);
+        if (Object.hasOwn(lastOf(open), name)) throw fault(offset, `"${name}" is given twice here. Remove one`);
         key = name;
       },
       onError(code, offset) {

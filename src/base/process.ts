@@ -65,7 +65,9 @@ export async function run(command: string, args: string[], options: RunOptions =
   };
   const timer = options.timeoutSeconds ? setTimeout(expire, options.timeoutSeconds * 1000) : undefined;
   try {
-    if (options.onLine) for await (const line of createInterface(child.stdout!)) options.onLine(line);
+    if (options.onLine && child.stdout) {
+      for await (const line of createInterface(child.stdout)) options.onLine(line);
+    }
     const result = await child;
     const stderr = result.stderr || (result.code ? `${command}: ${result.code}` : "");
     return { exitCode: result.exitCode ?? null, timedOut, stdout: result.stdout ?? "", stderr };

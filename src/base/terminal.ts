@@ -1,3 +1,5 @@
+import { itemAt } from "./collections.ts";
+
 /** Text from templates, models and users must not move the cursor or recolour the terminal. */
 export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
@@ -40,11 +42,12 @@ export function progress(label: string, total: number): () => void {
 
 /** Left-aligned columns; the first row is the header. */
 export function aligned(rows: string[][]): string {
-  const widths = rows[0]!.map((_, column) => rows.reduce((most, row) => Math.max(most, row[column]!.length), 0));
+  const widthOf = (column: number): number => rows.reduce((most, row) => Math.max(most, itemAt(row, column).length), 0);
+  const widths = itemAt(rows, 0).map((_, column) => widthOf(column));
   return rows
     .map((row) =>
       row
-        .map((cell, column) => cell.padEnd(widths[column]!))
+        .map((cell, column) => (column < widths.length ? cell.padEnd(itemAt(widths, column)) : cell))
         .join("  ")
         .trimEnd(),
     )

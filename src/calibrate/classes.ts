@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { distinct, groupBy, itemAt } from "../base/collections.ts";
+import { distinct, groupBy, itemAt, lastOf } from "../base/collections.ts";
 import { columnKey } from "../base/csv.ts";
 import { readJson } from "../base/json.ts";
 import { catalogue } from "../catalogue/catalogue.ts";
@@ -58,8 +58,7 @@ export function classifier(rows: Row[], ruleMap: RuleMap): Classifier {
     ({ names }: Finding) => {
       const byMap = names.flatMap((name) => mapped.get(columnKey(name)) ?? []).map(([, name]) => name);
       // Semgrep puts the folder of a local rule before its id.
-      const ruleId = itemAt(names, 0);
-      const bareId = ruleId.slice(ruleId.lastIndexOf(".") + 1);
+      const bareId = lastOf(itemAt(names, 0).split("."));
       const own = [...names, bareId].flatMap((name) => spellings.get(columnKey(name)) ?? []);
       const classes = distinct([...byMap, ...(own.length > 0 ? own : names.flatMap(byCatalogue))]);
       return { classes, keys: classes.map(columnKey), cwes: names.flatMap(cweOf) };

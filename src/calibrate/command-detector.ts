@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import PQueue from "p-queue";
-import { distinct, lookUp } from "../base/collections.ts";
+import { distinct, lastOf, lookUp } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { readText, writeAtomic } from "../base/files.ts";
 import { withScratch } from "../base/process.ts";
@@ -30,8 +30,7 @@ export async function commandDetector(
         input: classes && agentPrompt(classes, OUTPUT),
         env: { SARIF_FILE: OUTPUT },
       });
-      const said = stderr.trim();
-      const lastLine = said.slice(said.lastIndexOf("\n") + 1);
+      const lastLine = lastOf(stderr.trim().split("\n"));
       const ending = `exit code ${exitCode}: ${lastLine.slice(0, 300)}`;
       const crash: Verdict = {
         state: "crashed",

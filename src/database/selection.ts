@@ -57,7 +57,7 @@ async function* joined({ root }: Study, { models }: Selection): AsyncIterable<Jo
   const scansOf = follower(SCANS.stream(root));
   const verdictsOf = follower(VERDICTS.stream(root));
   for await (const artifact of ARTIFACTS.stream(root)) {
-    const isCurrent = ({ content }: { content: string }): boolean => content === artifact.content;
+    const isCurrent = ({ content }: { content: string | null }): boolean => content === artifact.content;
     const scans = (await scansOf(artifact.artifact_id)).filter(isCurrent);
     const verdict = (await verdictsOf(artifact.artifact_id)).findLast(isCurrent);
     if (artifact.origin === "human" || (models?.includes(artifact.author) ?? true)) yield { artifact, scans, verdict };

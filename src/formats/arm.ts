@@ -1,5 +1,5 @@
 import type { Declaration } from "./declared.ts";
-import { originOf } from "./documents.ts";
+import { parsedOrigin } from "./documents.ts";
 import { expansionBudget } from "./limits.ts";
 import { isMapping, type Mapping, ParseError, type Value } from "./template.ts";
 
@@ -33,9 +33,9 @@ export function armResources(path: string, [root]: Value[]): Declaration[] {
   const within = (parent: Mapping, parentType?: string): Declaration[] =>
     childrenOf(parent).flatMap((config) => {
       if (!isMapping(config) || typeof config.type !== "string") {
-        throw new ParseError(path, originOf(isMapping(config) ? config : parent)!.line, "a resource has no type");
+        throw new ParseError(path, parsedOrigin(isMapping(config) ? config : parent).line, "a resource has no type");
       }
-      const hasNamespace = config.type.split("/")[0]!.includes(".");
+      const hasNamespace = /^[^/.]*\./.test(config.type);
       const type = parentType && !hasNamespace ? `${parentType}/${config.type}` : config.type;
       spend(type.length);
       const own = { type: type.toLowerCase(), address: `${type}.${config.name}`, config };

@@ -1,5 +1,5 @@
 import type { Declaration } from "./declared.ts";
-import { originOf } from "./documents.ts";
+import { parsedOrigin } from "./documents.ts";
 import { isMapping, type Mapping, ParseError, type Value } from "./template.ts";
 
 export function isCloudFormation([root]: Value[]): boolean {
@@ -17,7 +17,7 @@ export function loopOf(key: string, value: Value | undefined): [string, Value, M
 export function cloudFormationResources(path: string, documents: Value[]): Declaration[] {
   const root = documents[0] as Mapping;
   const fail = (holder: Mapping, key: string, cause: string): never => {
-    throw new ParseError(path, originOf(holder)!.lines.get(key) ?? 1, cause);
+    throw new ParseError(path, parsedOrigin(holder).lines.get(key) ?? 1, cause);
   };
   if (documents.length > 1) throw new ParseError(path, 1, "a CloudFormation template is one YAML document");
   if (!isMapping(root.Resources)) return fail(root, "Resources", "Resources is missing or is not a map");
@@ -28,7 +28,7 @@ export function cloudFormationResources(path: string, documents: Value[]): Decla
       if (name === "Fn::Transform") return [];
       if (!isMapping(config) || !config.Type) return fail(section, name, `resource ${name} has no Type`);
       const type = typeof config.Type === "string" ? config.Type : "(macro)";
-      return [{ type, address: `${type}.${name}`, config, line: originOf(section)!.lines.get(name) }];
+      return [{ type, address: `${type}.${name}`, config, line: parsedOrigin(section).lines.get(name) }];
     });
   return within(root.Resources);
 }

@@ -1,4 +1,4 @@
-import { originOf } from "./documents.ts";
+import { parsedOrigin } from "./documents.ts";
 import type { Mapping, Resource, SourceFile } from "./template.ts";
 
 /** A resource as a JSON or YAML format finds it. `line` is that of its key, where it has one. */
@@ -16,7 +16,7 @@ export function declared(
   unique: (address: string) => string,
 ): Resource[] {
   return declarations.map(({ type, address, config, line }) => {
-    const origin = originOf(config)!;
+    const origin = parsedOrigin(config);
     origin.address = unique(address);
     const start = line ?? origin.line;
     return {

@@ -12,6 +12,7 @@ import {
   Parser,
   type Scalar,
 } from "yaml";
+import { itemAt, lastOf } from "../base/collections.ts";
 import { pasteHint } from "../base/errors.ts";
 import { MAX_NESTING } from "../base/json.ts";
 import { expansionBudget, tooDeep } from "./limits.ts";
@@ -36,6 +37,13 @@ const origins = new WeakMap<object, Origin>();
 
 export function originOf(container: object): Origin | undefined {
   return origins.get(container);
+}
+
+/** The origin of a map or list that came straight from `parseDocuments`, and so has one. */
+export function parsedOrigin(container: object): Origin {
+  const origin = origins.get(container);
+  if (!origin) throw new Error("A map or list was not parsed from a file.");
+  return origin;
 }
 
 /** Marks an edited copy as standing where the original does. */
@@ -67,24 +75,34 @@ export function parseDocuments(file: SourceFile): Value[] {
   return /^\s*(\/\/|\/\*|\{\s*["}/]|\[)/.test(file.text) ? [parseJson(file)] : parseYaml(file);
 }
 
+/** A map or list whose end has not been read yet. */
+interface OpenContainer {
+  entries: Entry[];
+  line: number;
+  /** In a map: the key whose value comes next. */
+  key?: { name: string; line: number };
+}
+
 function parseJson({ path, text: written }: SourceFile): Value {
   // ARM allows line breaks inside strings. They move behind the string, so that later lines keep their numbers.
   const text = written.replace(/"[\s\S]*?(?:(?<!\\)(?:\\\\)*"|$)|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g, (token) =>
     token.startsWith('"') ? token.replace(/[\n\t]/g, " ") + token.replace(/[^\n]+/g, "") : token,
   );
   const spend = expansionBudget(path);
-  const open = [{ entries: [] as Entry[], line: 1, key: undefined as [name: string, line: number] | undefined }];
+  const top: OpenContainer = { entries: [], line: 1 };
+  const open = [top];
   const add = (value: Value, line: number): void => {
-    const { entries, key: [name, at] = [`${entries.length}`, line] } = open.at(-1)!;
+    const { entries, key = { name: String(entries.length), line } } = lastOf(open);
     spend(0);
-    entries.push([name, value, at]);
+    entries.push([key.name, value, key.line]);
   };
   const begin = (_offset: number, _length: number, row: number): void => {
     if (open.length > MAX_NESTING) throw tooDeep(path, row + 1);
-    open.push({ entries: [], line: row + 1, key: undefined });
+    open.push({ entries: [], line: row + 1 });
   };
   const end = (kind: "map" | "list", row: number): void => {
-    const { entries, line } = open.pop()!;
+    const { entries, line } = lastOf(open);
+    open.pop();
     add(container(kind, entries, line, row + 1), line);
   };
   visit(
@@ -96,7 +114,7 @@ function parseJson({ path, text: written }: SourceFile): Value {
       onArrayEnd: (_offset, _length, row) => end("list", row),
       onLiteralValue: (value, _offset, _length, row) => add(value, row + 1),
       onObjectProperty(name, _offset, _length, row) {
-        open.at(-1)!.key = [name, row + 1];
+        lastOf(open).key = { name, line: row + 1 };
       },
       onError(code, _offset, _length, row) {
         throw new ParseError(path, row + 1, printParseErrorCode(code) + pasteHint(written));
@@ -104,7 +122,8 @@ function parseJson({ path, text: written }: SourceFile): Value {
     },
     { allowTrailingComma: true },
   );
-  return open[0]!.entries[0]![1]!;
+  const [, document = null] = itemAt(top.entries, 0);
+  return document;
 }
 
 /** The library's own first two passes, stopped at a limit before they have filled the memory. */
@@ -148,8 +167,9 @@ function parseYaml({ path, text }: SourceFile): Value[] {
     spend(isScalar(node) ? node.source.length : 0);
     if (isAlias(node)) {
       if (!targets.has(node)) targets.set(node, anchors.get(node.source));
-      if (!targets.get(node)) throw new ParseError(path, line, `unknown alias *${node.source}`);
-      return convert(targets.get(node)!, depth + 1);
+      const target = targets.get(node);
+      if (!target) throw new ParseError(path, line, `unknown alias *${node.source}`);
+      return convert(target, depth + 1);
     }
     if (node.anchor && !targets.has(node)) {
       targets.set(node, node);
@@ -166,7 +186,8 @@ function parseYaml({ path, text }: SourceFile): Value[] {
       const merged: Entry[][] = [];
       const own: Entry[] = [];
       for (const { key, value: child } of node.items) {
-        const [name, at] = [isScalar(key) ? String(key.source) : convert(key, depth + 1), lineAt(key.range[0])];
+        const name = isScalar(key) ? String(key.source) : convert(key, depth + 1);
+        const at = lineAt(key.range[0]);
         if (typeof name === "object") throw new ParseError(path, at, "a key is not text; render {{ templates }} first");
         spend(String(name).length);
         const item = convert(child, depth + 1);
@@ -203,6 +224,6 @@ function intrinsic(name: string, value: Value, line: number, end: number): Value
   const key = ["Ref", "Condition"].includes(name) || name.includes("::") ? name : `Fn::${name}`;
   const attribute = name === "GetAtt" && typeof value === "string" && /^([^.]+)\.(.+)$/.exec(value);
   const call = container("map", [[key, attribute ? attribute.slice(1) : value, line]], line, end);
-  origins.get(call)!.tagged = value;
+  parsedOrigin(call).tagged = value;
   return call;
 }

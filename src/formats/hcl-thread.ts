@@ -36,21 +36,23 @@ async function answerTo(text: string): Promise<Answer> {
   const seconds = Math.floor(SECONDS * (1 + text.length / 2 ** 20));
   let timer: NodeJS.Timeout | undefined;
   // Processor time is counted, so that a busy or sleeping machine does not turn a good file into a bad one.
-  const expiry = new Promise<[Answer]>((resolve) => {
-    let [left, last] = [seconds * 1000, process.cpuUsage()];
+  const expiry = new Promise<Answer>((resolve) => {
+    let left = seconds * 1000;
+    let last = process.cpuUsage();
     timer = setInterval(() => {
       left -= Math.min(process.cpuUsage(last).user / 1000, TICK_MILLISECONDS);
       last = process.cpuUsage();
-      if (left <= 0) resolve([{ error: `over the limit of ${seconds} s for parsing`, isFatal: true }]);
+      if (left <= 0) resolve({ error: `over the limit of ${seconds} s for parsing`, isFatal: true });
     }, TICK_MILLISECONDS);
   });
-  const [answer]: Answer[] = await Promise.race([once(worker, "message"), expiry]).finally(() => clearInterval(timer));
+  const reply = once(worker, "message").then(([message]): Answer => message);
+  const answer = await Promise.race([reply, expiry]).finally(() => clearInterval(timer));
   worker.unref();
-  if (("error" in answer! && answer.isFatal) || text.length > LARGE) {
+  if (("error" in answer && answer.isFatal) || text.length > LARGE) {
     void worker.terminate();
     worker = undefined;
   }
-  return answer!;
+  return answer;
 }
 
 /** Files take turns, so that each has its time limit to itself. */

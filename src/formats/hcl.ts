@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import type { Node, Parser } from "web-tree-sitter";
+import { itemAt } from "../base/collections.ts";
 import { pasteHint } from "../base/errors.ts";
 import { MAX_NESTING } from "../base/json.ts";
 import { parsedOnThread } from "./hcl-thread.ts";
@@ -48,7 +49,8 @@ export async function hclValues({ path, text }: SourceFile): Promise<Mapping> {
 /** Positions, from tree-sitter, which accepts some invalid HCL. The nodes are valid only inside `use`. */
 export async function withSyntax<T>(text: string, use: (root: Node, blocks: HclBlock[]) => T): Promise<T> {
   parser ??= loadParser();
-  const tree = (await parser).parse(`${text}\n`)!;
+  const tree = (await parser).parse(`${text}\n`);
+  if (!tree) throw new Error("tree-sitter gave no syntax tree.");
   try {
     return use(tree.rootNode, partsOf(tree.rootNode, "block").map(describe));
   } finally {
@@ -62,9 +64,12 @@ function partsOf(parent: Node, type: string): Node[] {
 }
 
 function describe(node: Node): HclBlock {
-  const [keyword, ...labels] = labelNodes(node).map((label) => label.text.replace(/^"|"$/g, ""));
-  const attributes = new Map(partsOf(node, "attribute").map((part) => [part.firstChild!.text, part.lastNamedChild!]));
-  return { keyword: keyword!, labels, node, attributes };
+  const words = labelNodes(node).map((label) => label.text.replace(/^"|"$/g, ""));
+  const attributes = new Map<string, Node>();
+  for (const { firstChild: name, lastNamedChild: value } of partsOf(node, "attribute")) {
+    if (name && value) attributes.set(name.text, value);
+  }
+  return { keyword: itemAt(words, 0), labels: words.slice(1), node, attributes };
 }
 
 /** The keyword and labels of a block. */

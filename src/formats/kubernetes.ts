@@ -1,5 +1,5 @@
 import type { Declaration } from "./declared.ts";
-import { originOf } from "./documents.ts";
+import { parsedOrigin } from "./documents.ts";
 import { isMapping, type Mapping, ParseError, type Value } from "./template.ts";
 
 function isObject(value: Value): value is Mapping & { kind: string } {
@@ -16,7 +16,7 @@ export function kubernetesResources(path: string, documents: Value[]): Declarati
     if (!isObject(config)) {
       throw new ParseError(
         path,
-        isMapping(config) ? originOf(config)!.line : 1,
+        isMapping(config) ? parsedOrigin(config).line : 1,
         "a document has no apiVersion and kind",
       );
     }

@@ -2,7 +2,7 @@ import { extname } from "node:path";
 import { originOf, parseDocuments } from "./documents.ts";
 import type { Parsed } from "./parse.ts";
 import { ACCESS_TYPE, depthOf, type Metrics, metrics, metricsOf } from "./structure.ts";
-import { isMapping, ParseError, type SourceFile, type Value } from "./template.ts";
+import { firstFile, isMapping, ParseError, type SourceFile, type Value } from "./template.ts";
 import { CODE_FILE } from "./terraform.ts";
 
 /** What each of the published method's two counters gives, faults included. Its human counter drops some files. */
@@ -16,7 +16,7 @@ const ZEROS: Metrics = { resource_count: 0, resource_diversity: 0, ast_depth: 0,
 /** Both counters choose their rule by the file's extension. */
 export function publishedMetricsOf(files: SourceFile[], parsed: Parsed): PublishedMetrics {
   const isModule = files.length > 1 && files.some(({ path }) => CODE_FILE.test(path));
-  const extension = isModule ? ".tf" : extname(files[0]!.path).toLowerCase();
+  const extension = isModule ? ".tf" : extname(firstFile(files).path).toLowerCase();
   const template = parsed.status === "ok" ? parsed.template : undefined;
   // The published method knows one file for each answer, so it has no faults to copy here.
   if (template?.parts) return { generated: metricsOf(template), human: metricsOf(template) };
@@ -33,8 +33,9 @@ export function publishedMetricsOf(files: SourceFile[], parsed: Parsed): Publish
   }
   try {
     // Python's JSON reader knows no comments.
-    if (extension === ".json") JSON.parse(files[0]!.text);
-    const documents = template && template.format !== "terraform" ? template.documents : parseDocuments(files[0]!);
+    if (extension === ".json") JSON.parse(firstFile(files).text);
+    const documents =
+      template && template.format !== "terraform" ? template.documents : parseDocuments(firstFile(files));
     return {
       generated: extension === ".json" ? generatedJson(documents[0]) : generatedYaml(documents),
       human: human(documents),
@@ -85,8 +86,9 @@ function generatedYaml(documents: Value[]): Metrics {
 function human(documents: Value[]): Metrics | null {
   const [root] = documents;
   if (documents.length !== 1 || !isMapping(root)) return null;
-  let [entries, key]: [Entries, string] = [Array.isArray(root.items) ? root.items : [], "kind"];
-  if (isMapping(root.Resources)) [entries, key] = [entriesIn(root.Resources), "Type"];
+  const key = isMapping(root.Resources) ? "Type" : "kind";
+  let entries: Entries = Array.isArray(root.items) ? root.items : [];
+  if (isMapping(root.Resources)) entries = entriesIn(root.Resources);
   else if ("kind" in root && "apiVersion" in root) entries = [root];
   const types = entries
     .map(untagged)

@@ -5,7 +5,7 @@ import { InputError } from "../base/errors.ts";
 import { entriesOf, filesUnder, hashOf, isFolder, readText } from "../base/files.ts";
 import { NOT_READ } from "./limits.ts";
 import { guessFormat } from "./parse.ts";
-import type { SourceFile } from "./template.ts";
+import { loneFile, type SourceFile } from "./template.ts";
 import { CODE_FILE, FILE_CALL, TERRAFORM_BLOCK, UNFOLLOWED_LINK } from "./terraform.ts";
 
 /** For a template, or all the files of a module. CloudFormation takes 1 MB and ARM 4 MB. */
@@ -20,7 +20,7 @@ const LOCAL_SOURCE = /\bsource\s*=\s*"(\.\.?\/[^"$]*)"/g;
 
 /** Identifies an artifact's content. A single file's name, encoding and line ends make no difference. */
 export function contentHash(files: SourceFile[]): string {
-  return hashOf(files.length === 1 ? files[0]!.text : files);
+  return hashOf(loneFile(files)?.text ?? files);
 }
 
 /**
@@ -32,7 +32,8 @@ export function readArtifact(path: string, isSeparate: (folder: string) => boole
   if (isModule(path)) return readModule(path, isSeparate);
   const documents = entriesOf(path, "file").filter((name) => DOCUMENT_FILE.test(name));
   const templates = documents.length > 1 ? documents.filter((name) => isTemplate(join(path, name))) : documents;
-  if (templates.length === 1) return [read(join(path, templates[0]!), templates[0]!)];
+  const [template] = templates;
+  if (template !== undefined && templates.length === 1) return [read(join(path, template), template)];
   const found = templates.length === 0 ? "no template" : `${templates.length} separate templates`;
   throw new InputError(`${path}: the folder holds ${found}. Name a file, or search the tree with --recursive.`);
 }
@@ -130,8 +131,12 @@ function readModule(root: string, isSeparate: (path: string) => boolean, tops = 
   const files = new Map<string, SourceFile>();
   let length = 0;
   const add = (path: string): SourceFile => {
-    if (!files.has(path)) length += files.set(path, read(join(root, path), path, length)).get(path)!.text.length;
-    return files.get(path)!;
+    const known = files.get(path);
+    if (known) return known;
+    const file = read(join(root, path), path, length);
+    files.set(path, file);
+    length += file.text.length;
+    return file;
   };
   const folders = new Map(tops.map((folder) => [realPath(folder), folder]));
   for (const folder of folders.values()) {
@@ -141,10 +146,10 @@ function readModule(root: string, isSeparate: (path: string) => boolean, tops = 
         continue;
       }
       const code = add(file).text.replace(/^[ \t]*(?:(?:#|\/\/).*|\/\*[\s\S]*?(?:\*\/|(?![\s\S])))/gm, "");
-      const named = (pattern: RegExp, text: string): string[] =>
-        distinct([...text.matchAll(pattern)].map((match) => posix.join(folder, match[1]!).replace(/\/$/, ""))).filter(
-          inside,
-        );
+      const named = (pattern: RegExp, text: string): string[] => {
+        const written = [...text.matchAll(pattern)].flatMap(([, path]) => path ?? []);
+        return distinct(written.map((path) => posix.join(folder, path).replace(/\/$/, ""))).filter(inside);
+      };
       for (const path of named(FILE_CALL, code)) {
         const stat = statSync(join(root, path));
         if (stat.isFile() && stat.size < 2 ** 20 && !MODULE_FILE.test(path) && !isSeparate(join(root, path))) add(path);

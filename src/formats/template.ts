@@ -1,3 +1,5 @@
+import { itemAt } from "../base/collections.ts";
+
 export const FORMATS = ["terraform", "cloudformation", "arm", "kubernetes"] as const;
 export type Format = (typeof FORMATS)[number];
 
@@ -24,6 +26,16 @@ export const PROSE_KEY = /^(description|constraintdescription|comments?|error_me
 export interface SourceFile {
   path: string;
   text: string;
+}
+
+/** The file of an artifact that has just one. */
+export function loneFile(files: SourceFile[]): SourceFile | undefined {
+  return files.length === 1 ? files[0] : undefined;
+}
+
+/** Every artifact has a file. The first is the one to name in a message about the whole. */
+export function firstFile(files: SourceFile[]): SourceFile {
+  return itemAt(files, 0);
 }
 
 /** A span of a file. The address is unique within its artifact. */

@@ -4,6 +4,7 @@ import { type HclBlock, hclValues, literalOf, withSyntax } from "./hcl.ts";
 import { expansionBudget, type Spend } from "./limits.ts";
 import {
   type Block,
+  firstFile,
   isMapping,
   type Mapping,
   ParseError,
@@ -85,7 +86,7 @@ export async function parseTerraform(files: SourceFile[]): Promise<Template> {
     for (const block of await blocksOf(file, values, files)) blocks.push(block);
   }
   const unique = uniqueAddresses();
-  const spend = expansionBudget(files[0]!.path);
+  const spend = expansionBudget(firstFile(files).path);
   const byFolder = groupBy(blocks, ({ file }) => posix.dirname(file));
   const called = new Set(blocks.map(({ calls }) => calls));
   const uncalled = [...byFolder.keys()].filter((folder) => !called.has(folder));
@@ -124,19 +125,21 @@ function blocksOf({ path, text }: SourceFile, values: Mapping, files: SourceFile
       const span = { address, file: path, line: node.startPosition.row + 1, end_line: node.endPosition.row + 1 };
       const parts =
         keyword === "locals"
-          ? [...block.attributes].map(([name, value]) => [`local.${name}`, value.text])
-          : [[address, node.text]];
-      const mentions: Parsed["mentions"] = parts.map(([from, code]) => [from!, code!.match(REFERENCE) ?? []]);
+          ? [...block.attributes].map(([name, value]) => ({ from: `local.${name}`, code: value.text }))
+          : [{ from: address, code: node.text }];
+      const mentions: Parsed["mentions"] = parts.map(({ from, code }) => [from, code.match(REFERENCE) ?? []]);
       if (keyword !== "resource") {
         const calls = keyword === "module" ? calledFolder(path, block, files) : undefined;
         return { ...span, keyword, type: `(${keyword})`, mentions, calls };
       }
-      if (labels.length !== 2) throw new ParseError(path, span.line, "a resource needs a type and a name");
+      const [type, name, extra] = labels;
+      if (type === undefined || name === undefined || extra !== undefined)
+        throw new ParseError(path, span.line, "a resource needs a type and a name");
       const repeat = declarations.get(address) ?? 0;
       declarations.set(address, repeat + 1);
-      const bodies = ((values.resource as Mapping | undefined)?.[labels[0]!] as Mapping | undefined)?.[labels[1]!];
+      const bodies = ((values.resource as Mapping | undefined)?.[type] as Mapping | undefined)?.[name];
       const config = Array.isArray(bodies) && isMapping(bodies[repeat]) ? bodies[repeat] : {};
-      return { ...span, keyword, type: labels[0]!, config, mentions };
+      return { ...span, keyword, type, config, mentions };
     });
     // The two parsers must agree, or a resource would be lost without a trace.
     const expected = Object.values(values.resource ?? {}).flatMap((named) => Object.values(named ?? {}).flat()).length;

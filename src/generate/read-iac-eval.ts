@@ -1,4 +1,4 @@
-import { readCsv } from "../base/csv.ts";
+import { readCsv, requiredText } from "../base/csv.ts";
 import { InputError } from "../base/errors.ts";
 import type { Cell } from "../study/cells.ts";
 import { textHash } from "../study/request.ts";
@@ -25,15 +25,17 @@ const TOTALS = /^((grand |sub-?)?totals?|sum|average|mean|count):?$/i;
 /** Reads a result file of IaC-Eval (Kon et al., NeurIPS 2024). Each `LLM Output #k` column is a sample. */
 export function readIacEval(file: string, model: string): Imported[] {
   const repeats = new Map<string, number>();
-  return readCsv(file, ["Prompt", "Difficulty", "LLM Output #0"]).flatMap(({ line, cells }) => {
+  return readCsv(file, ["Prompt", "Difficulty", "LLM Output #0"]).flatMap((row) => {
+    const { line, cells } = row;
     const where = `${file}:${line}`;
-    const prompt = cells.prompt!.trim();
-    const difficulty = /^([1-6])([.,]0+)?(e\+0+)?$/i.exec(cells.difficulty!.trim())?.[1];
+    const prompt = requiredText(row, "Prompt").trim();
+    const writtenDifficulty = requiredText(row, "Difficulty");
+    const difficulty = /^([1-6])([.,]0+)?(e\+0+)?$/i.exec(writtenDifficulty.trim())?.[1];
     if (!prompt) throw new InputError(`${where}: the Prompt cell is empty. Fill it or remove the row.`);
     if (TOTALS.test(prompt)) throw new InputError(`${where}: this is a row of totals, and no request. Remove it.`);
     if (!difficulty)
       throw new InputError(
-        `${where}: Difficulty is "${cells.difficulty!.slice(0, 40)}". Write a whole number from 1 to 6.`,
+        `${where}: Difficulty is "${writtenDifficulty.slice(0, 40)}". Write a whole number from 1 to 6.`,
       );
     // The files have no ids. A hash of the prompt holds when rows are sorted, filtered or split over files.
     const hash = textHash(prompt);

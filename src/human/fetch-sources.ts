@@ -34,7 +34,8 @@ export async function fetchSources(study: Study, { names = [], from = [] }: Fetc
     const differing = (folder: string): string[] => {
       const folders = new Set(units.map((unit) => join(folder, unit)));
       return units.filter((unit) => {
-        const [path, expected] = [join(folder, unit), hashes.get(`human/${name}/${unit}`)];
+        const path = join(folder, unit);
+        const expected = hashes.get(`human/${name}/${unit}`);
         return (
           !existsSync(path) || (expected && contentHash(readArtifact(path, (one) => folders.has(one))) !== expected)
         );

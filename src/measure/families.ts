@@ -22,8 +22,11 @@ export function withFamilies(
     return root;
   };
   const join = (a: string, b: string): void => {
-    const [first, second] = [rootOf(a), rootOf(b)].sort();
-    if (first !== second) parents.set(second!, first!);
+    const rootA = rootOf(a);
+    const rootB = rootOf(b);
+    // The name that sorts first stays the root.
+    if (rootA < rootB) parents.set(rootB, rootA);
+    if (rootB < rootA) parents.set(rootA, rootB);
   };
   const memberOf = ({ scenario_id, artifact_id }: (typeof artifacts)[number]): string =>
     scenario_id ? `scenario/${plainId(scenario_id)}` : artifact_id;

@@ -66,7 +66,9 @@ export async function storedUnmet(
 }
 
 function isMet({ resources }: Template, text: string): boolean {
-  const { minimum, selectors } = parseRequirement(text)!;
+  const requirement = parseRequirement(text);
+  if (!requirement) throw new Error(`The requirement "${text}" was accepted, but cannot be read.`);
+  const { minimum, selectors } = requirement;
   const found = selectors.flatMap(({ types, steps }) =>
     resources
       .filter(({ type }) => isAmong(type, types))
@@ -131,7 +133,9 @@ function isLike(value: Value, patterns: string[]): boolean {
   if (typeof value === "object") return false;
   const text = String(value).toLowerCase();
   return patterns.some((pattern) => {
-    const [anyStart, anyEnd, core] = [pattern.startsWith("*"), pattern.endsWith("*"), pattern.replaceAll("*", "")];
+    const anyStart = pattern.startsWith("*");
+    const anyEnd = pattern.endsWith("*");
+    const core = pattern.replaceAll("*", "");
     if (anyStart) return anyEnd ? text.includes(core) : text.endsWith(core);
     return anyEnd ? text.startsWith(core) : text === core;
   });

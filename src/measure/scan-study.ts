@@ -33,9 +33,11 @@ export async function scanStudy(
   const scans = new Map(SCANS.read(study.root).map((scan) => [scanKey(scan), scan]));
   const scannable = located.flatMap(({ artifact, files }) => {
     const isChosen = artifact.origin === "human" || (options.models?.includes(artifact.author) ?? true);
-    return files && isChosen && artifact.status === "ok"
-      ? [{ ...artifact, content: artifact.content!, format: artifact.format!, files }]
-      : [];
+    const { status, content, format } = artifact;
+    if (!files || !isChosen || status !== "ok") return [];
+    if (content === null || format === null)
+      throw new Error(`${artifact.artifact_id} parsed, but has no format or hash.`);
+    return [{ ...artifact, content, format, files }];
   });
   const work = tools.map((tool) => {
     const rules = rulesOf(tool);

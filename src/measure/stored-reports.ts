@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { groupBy } from "../base/collections.ts";
-import { readCsv } from "../base/csv.ts";
+import { readCsv, requiredText } from "../base/csv.ts";
 import { InputError } from "../base/errors.ts";
 import { entriesOf, hashOf, readText } from "../base/files.ts";
 import { type Parsed, parseArtifact } from "../formats/parse.ts";
@@ -54,8 +54,9 @@ export async function readStoredReports(
       if (!reported) continue;
       const { findings, stated_resources } = reported;
       for (const { rule_id, title } of findings ?? []) titles[rule_id] = title;
-      const base = { artifact_id, content: artifact.content!, scanner, rules: STORED_RULES };
-      const [before, report] = [scans.get(scanKey(base)), hashOf([reported, STAGING_VERSION])];
+      const base = { artifact_id, content: artifact.content, scanner, rules: STORED_RULES };
+      const before = scans.get(scanKey(base));
+      const report = hashOf([reported, STAGING_VERSION]);
       // A report describes the file that it came with, and not a later edit.
       if (before && (before.content !== base.content || before.report === report)) continue;
       parsed ??= files && (await parseArtifact(files()));
@@ -110,16 +111,18 @@ function humanReports({ root }: Study): (scanner: ScannerName, path: string) => 
     }),
   );
   return (scanner, path) => {
-    const [repository, full] = [path.split("/")[1], path.toLowerCase()];
+    const [, repository] = path.split("/");
+    const full = path.toLowerCase();
     const all = reports.filter((report) => report.scanner === scanner);
     if (all.length === 0) return undefined;
     if (!all.some((report) => report.repository === repository && report.isReadable)) return { findings: null };
-    const [inCorpus, inRepository] = [1, 2].map((depth) => full.split("/").slice(depth).join("/"));
+    const inCorpus = full.split("/").slice(1).join("/");
+    const inRepository = full.split("/").slice(2).join("/");
     const findings = all.flatMap((report) =>
       report.named.flatMap(({ name, stripped, all }) => {
-        const isWhole = name.endsWith(inCorpus!);
+        const isWhole = name.endsWith(inCorpus);
         if (!isWhole && !(name && full.endsWith(stripped))) return [];
-        const isOwn = report.repository === repository && (isWhole || stripped === inRepository!.replace(/^\.+/, ""));
+        const isOwn = report.repository === repository && (isWhole || stripped === inRepository.replace(/^\.+/, ""));
         return isOwn ? all : all.map((finding) => ({ ...finding, line: null }));
       }),
     );
@@ -133,13 +136,13 @@ function readStoredVerdicts({ root }: Study, located: { artifact: Artifact }[]):
   const file = [join(root, ORIGINALS_FOLDER, name), join(root, name)].find(existsSync);
   if (!file) return;
   const stated = new Map(
-    readCsv(file, ["dataset", "model", "scenario_id", "is_valid"]).map(({ line, cells }) => {
-      const value = cells.is_valid!.trim().toLowerCase();
+    readCsv(file, ["dataset", "model", "scenario_id", "is_valid"]).map((row) => {
+      const written = requiredText(row, "is_valid");
+      const value = written.trim().toLowerCase();
       if (!["true", "false", ""].includes(value))
-        throw new InputError(
-          `${file}:${line}: is_valid is "${cells.is_valid}". Write True or False, or leave it blank.`,
-        );
-      return [[cells.dataset, cells.model, cells.scenario_id].map((part) => part!.trim()).join("/"), value];
+        throw new InputError(`${file}:${row.line}: is_valid is "${written}". Write True or False, or leave it blank.`);
+      const parts = ["dataset", "model", "scenario_id"].map((heading) => requiredText(row, heading).trim());
+      return [parts.join("/"), value];
     }),
   );
   const verdicts = VERDICTS.read(root);

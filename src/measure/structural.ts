@@ -4,7 +4,7 @@ import { PARSER_VERSION, parseArtifact } from "../formats/parse.ts";
 import { publishedMetricsOf } from "../formats/published-counters.ts";
 import { contentHash } from "../formats/read-artifact.ts";
 import { cloudOf, metricsOf } from "../formats/structure.ts";
-import type { SourceFile } from "../formats/template.ts";
+import { loneFile, type SourceFile } from "../formats/template.ts";
 import { DATASET_FOLDER } from "../study/download.ts";
 import { plainId } from "../study/request.ts";
 import { readScenarios, type Scenario } from "../study/scenarios.ts";
@@ -162,7 +162,8 @@ async function structureOf({ files: read, outcome }: Listed, before: Artifact | 
     if (error instanceof InputError) return unmeasured("unparsable", error.message.replace(/^.*[/\\]/, ""));
     throw error;
   }
-  const [content, file_name] = [contentHash(files), files.length === 1 ? files[0]!.path : null];
+  const content = contentHash(files);
+  const file_name = loneFile(files)?.path ?? null;
   if (before?.content === content && before.file_name === file_name && before.parser_version === PARSER_VERSION) {
     const { status, reason, format, cloud, resources, metrics, published } = before;
     return { ...unmeasured(status, reason), content, file_name, format, cloud, resources, metrics, published };

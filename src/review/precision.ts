@@ -15,8 +15,23 @@ import { kappaFields } from "./scenario-agreement.ts";
 import { idKey, REVIEWS_FOLDER, readSheets, type Scale } from "./sheets.ts";
 
 export const PRECISION_COLUMNS = [
-  ...["review", "group", "class", "findings", "sampled", "decided", "confirmed", "precision", "ci_lower", "ci_upper"],
-  ...["precision_min", "precision_max", "n_raters", "kappa", "kappa_ci_lower", "kappa_ci_upper", "note"],
+  "review",
+  "group",
+  "class",
+  "findings",
+  "sampled",
+  "decided",
+  "confirmed",
+  "precision",
+  "ci_lower",
+  "ci_upper",
+  "precision_min",
+  "precision_max",
+  "n_raters",
+  "kappa",
+  "kappa_ci_lower",
+  "kappa_ci_upper",
+  "note",
 ] as const;
 type PrecisionRow = Record<(typeof PRECISION_COLUMNS)[number], string | number | null>;
 

@@ -1,10 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { dealt } from "../base/collections.ts";
+import { dealt, itemAt, lookUp } from "../base/collections.ts";
 import { parseArtifact } from "../formats/parse.ts";
-import type { SourceFile, Template } from "../formats/template.ts";
-import { ParseError } from "../formats/template.ts";
+import { ParseError, type SourceFile, type Template } from "../formats/template.ts";
 import { withWorkspace } from "../tools/confine.ts";
 import { attributed, type FullScan, withoutFindings } from "./scan-result.ts";
 import type { RawScan, Tool } from "./scanner.ts";
@@ -51,9 +50,9 @@ export async function scanBatch(
       const artifacts = new Map([...waiting].map(([id, { staged }]) => [id, staged.files.map(({ path }) => path)]));
       return scanner.scan(
         tool,
-        { workspace, format: items[0]!.template.format, artifacts, timeoutSeconds },
+        { workspace, format: itemAt(items, 0).template.format, artifacts, timeoutSeconds },
         (id, raw) => {
-          report(waiting.get(id)!, raw);
+          report(lookUp(waiting, id), raw);
           waiting.delete(id);
         },
       );

@@ -1,6 +1,6 @@
 import { type Parsed, parseArtifact } from "../formats/parse.ts";
 import { contentHash } from "../formats/read-artifact.ts";
-import type { Block, SourceFile } from "../formats/template.ts";
+import { type Block, loneFile, type SourceFile } from "../formats/template.ts";
 import { type QueuedTool, type ScanCounts, type Scannable, type ScanOptions, scanAll } from "./scan-all.ts";
 import { type FullScan, withoutFindings, withUncovered } from "./scan-result.ts";
 import type { Tool } from "./scanner.ts";
@@ -24,7 +24,7 @@ export async function scanFiles(
     const scans = tools.map(() => withoutFindings("not_run", `the artifact is ${parsed.status}`));
     results.push({ parsed, scans });
     if (parsed.status !== "ok") continue;
-    const file_name = files.length === 1 ? files[0]!.path : null;
+    const file_name = loneFile(files)?.path ?? null;
     scannable.push({
       content: contentHash(files),
       format: parsed.format,

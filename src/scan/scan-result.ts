@@ -77,7 +77,8 @@ export function attributed(
     const block = blocks.get(address ?? "");
     const cis_category = CATEGORIES.find(([, words]) => words.test(`${rule_id} ${title}`))?.[0] ?? "Other";
     const users = block && "users" in block && block.users.length > 0 ? { users: block.users } : {};
-    const [resource, resource_type] = [block?.address ?? UNPLACED, block?.type ?? UNPLACED];
+    const resource = block?.address ?? UNPLACED;
+    const resource_type = block?.type ?? UNPLACED;
     return {
       rule_id,
       severity,

@@ -43,7 +43,10 @@ function splitFences(answer: string): { snippets: Snippet[]; prose: string } {
   let open: (Snippet & { mark: string; indent: number }) | undefined;
   for (const line of answer.split("\n")) {
     const [, before = "", mark, after = ""] = /^([^`~]*)(`{3,}|~{3,}(?!~))([^`]*)$/.exec(line) ?? [];
-    const tag = /^[\w+-]*/.exec(after.trim())![0].toLowerCase();
+    const tag = after
+      .trim()
+      .replace(/[^\w+-].*/s, "")
+      .toLowerCase();
     // A deeply indented fence is text inside the code, such as a README in a heredoc.
     const closes =
       open &&
@@ -86,7 +89,8 @@ function unfencedBlocks(prose: string): Snippet[] {
     if (closer === undefined && line.search(TERRAFORM_BLOCK) !== 0) continue;
     kept.push(line);
     depth += bracesLeftOpen(line);
-    if (closer === undefined) closer = bracesLeftOpen(line) > 0 ? `${/^\s*/.exec(line)![0]}}` : undefined;
+    const indent = line.slice(0, line.length - line.trimStart().length);
+    if (closer === undefined) closer = bracesLeftOpen(line) > 0 ? `${indent}}` : undefined;
     else if (line.trimEnd().length <= closer.length && line.trim() === "}" && depth <= 0) closer = undefined;
   }
   return [{ tag: "", text: kept.join("\n"), closed: closer === undefined }];
@@ -127,7 +131,12 @@ function declaredNames(text: string, format: Format): string[] {
   if (format === "terraform") {
     const locals = `locals ${hashOf(text)}`;
     return [...text.matchAll(TERRAFORM_BLOCK)]
-      .map(([block]) => block.match(/[^\s"{]+/g)!.join(" "))
+      .map(([block]) =>
+        block
+          .split(/[\s"{]+/)
+          .filter(Boolean)
+          .join(" "),
+      )
       .map((name) => (name === "locals" ? locals : name));
   }
   if (format === "kubernetes") {

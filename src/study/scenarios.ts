@@ -100,7 +100,9 @@ export function readScenarios({ root }: { root: string }): Map<string, Scenario>
         const earlier = filesById.get(entry.id.toLowerCase());
         if (earlier) throw new InputError(`${file}: the id "${entry.id}" is used in ${earlier} already. Rename one.`);
         filesById.set(entry.id.toLowerCase(), file);
-        scenarios.set(entry.id, { ...entry, set, format: formatOfTool(entry.tool)! });
+        const format = formatOfTool(entry.tool);
+        if (!format) throw new Error(`The tool "${entry.tool}" was accepted, but has no format.`);
+        scenarios.set(entry.id, { ...entry, set, format });
       }
     }
   }

@@ -66,8 +66,8 @@ export const STORED_RULES = "stored";
 
 export interface Scan extends ScanResult {
   artifact_id: string;
-  /** The content that was scanned. A scan of other content is stale. */
-  content: string;
+  /** The content that was scanned. A scan of other content is stale. Null for a stored report of no file. */
+  content: string | null;
   scanner: ScannerName;
   /** `rulesOf` the tool, or `STORED_RULES`. */
   rules: string;

@@ -119,8 +119,13 @@ export async function sandboxed(user: UserCommand): Promise<(job: CommandJob) =>
       }),
   );
   const isolation = [
-    ...["--unshare-all", ...(user.network ? ["--share-net"] : []), "--die-with-parent", "--cap-drop", "ALL"],
-    ...["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"],
+    "--unshare-all",
+    ...(user.network ? ["--share-net"] : []),
+    "--die-with-parent",
+    ...["--cap-drop", "ALL"],
+    ...["--proc", "/proc"],
+    ...["--dev", "/dev"],
+    ...["--tmpfs", "/tmp"],
     ...bound.flatMap((path) => ["--ro-bind", path, path]),
     ...masks,
   ];

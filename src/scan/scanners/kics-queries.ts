@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import { sortedBy } from "../../base/collections.ts";
+import { itemAt, sortedBy } from "../../base/collections.ts";
 import { readText } from "../../base/files.ts";
 import { FORMATS, type Format } from "../../formats/template.ts";
 import { type Program, runConfined, withWorkspace } from "../../tools/confine.ts";
@@ -25,9 +25,10 @@ const loaded = new Map<string, Promise<Record<Format, Query[]>>>();
 
 /** The queries that a plain `kics scan` runs: none that is experimental or only lists resources. */
 export function queriesOf(program: Program): Promise<Record<Format, Query[]>> {
-  const source = program.image ?? program.mounts[0]!;
-  if (!loaded.has(source)) loaded.set(source, program.image ? fromImage(program) : Promise.resolve(fromFolder(source)));
-  return loaded.get(source)!;
+  const source = program.image ?? itemAt(program.mounts, 0);
+  const queries = loaded.get(source) ?? (program.image ? fromImage(program) : Promise.resolve(fromFolder(source)));
+  loaded.set(source, queries);
+  return queries;
 }
 
 function fromImage(program: Program): Promise<Record<Format, Query[]>> {

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { dealt, distinct } from "../../base/collections.ts";
+import { dealt, distinct, itemAt, lastOf } from "../../base/collections.ts";
 import { PACKAGE_ROOT, readText, writeAtomic } from "../../base/files.ts";
 import type { Finished } from "../../base/process.ts";
 import { type Program, runConfined } from "../../tools/confine.ts";
@@ -30,16 +30,19 @@ const ENV = {
 
 function scanArguments({ format }: Batch): string[] {
   return [
-    ...[
-      "scan",
-      "--type",
-      PLATFORMS[format].name,
-      "--disable-secrets",
-      "--exclude-gitignore",
-      "--ignore-on-exit=results",
-    ],
-    ...["--max-resolver-depth=0", "--strict-source-resolution", "--max-file-size=1000", "--timeout=86400"],
-    ...["--ci", "--log-format=json", "--log-level=ERROR", "--preview-lines=1"],
+    "scan",
+    ...["--type", PLATFORMS[format].name],
+    "--disable-secrets",
+    "--exclude-gitignore",
+    "--ignore-on-exit=results",
+    "--max-resolver-depth=0",
+    "--strict-source-resolution",
+    "--max-file-size=1000",
+    "--timeout=86400",
+    "--ci",
+    "--log-format=json",
+    "--log-level=ERROR",
+    "--preview-lines=1",
   ];
 }
 
@@ -94,7 +97,7 @@ export async function parseApart(
     // `$` and `%` would start a template, and can only stand inside JSON's strings.
     const literal = JSON.stringify(text.replaceAll("$", "\\u0024").replaceAll("%", "\\u0025"));
     writeAtomic(join(workspace, "in", "src", id, "parsed", "documents.tf"), `documents = jsondecode(${literal})\n`);
-    return { text, files: documents.map(({ file }) => file.split(`/in/src/${id}/`).at(-1)!) };
+    return { text, files: documents.map(({ file }) => lastOf(file.split(`/in/src/${id}/`))) };
   };
   return new Map([...artifacts.keys()].map((id) => [id, parsed(id)]));
 }
@@ -108,7 +111,8 @@ export async function evaluate(
   batch: Batch,
   jobs: Job[],
 ): Promise<{ hits: Hit[]; failed: Job[] } | Failure> {
-  const [queries, results] = [join(batch.workspace, "in", "queries"), join(batch.workspace, "out", "results.json")];
+  const queries = join(batch.workspace, "in", "queries");
+  const results = join(batch.workspace, "out", "results.json");
   for (const stale of [queries, results]) rmSync(stale, { recursive: true, force: true });
   const wrapper = readText(join(PACKAGE_ROOT, "assets", "kics-wrapper.rego"));
   for (const [index, { query, ids }] of jobs.entries()) {
@@ -131,8 +135,8 @@ export async function evaluate(
   if (report.queries_total !== jobs.length || report.queries_failed_to_execute !== errors.length) {
     return { state: "interrupted", reason: "KICS could not load all its queries" };
   }
-  const hits = hitsOf(report).map((hit) => ({ ...hit, file_name: hit.file_name.split("in/src/").at(-1)! }));
-  const failed = distinct(errors.map(([, index]) => jobs[Number(index)]!));
+  const hits = hitsOf(report).map((hit) => ({ ...hit, file_name: lastOf(hit.file_name.split("in/src/")) }));
+  const failed = distinct(errors.map(([, index]) => itemAt(jobs, Number(index))));
   const parts = failed.flatMap(({ query, ids }) =>
     ids.length > 1 ? dealt(ids, PARTS).map((ids) => ({ query, ids })) : [],
   );

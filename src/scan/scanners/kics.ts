@@ -1,6 +1,6 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { groupBy, sortedBy } from "../../base/collections.ts";
+import { groupBy, itemAt, sortedBy } from "../../base/collections.ts";
 import { hashOf, PACKAGE_ROOT, readText } from "../../base/files.ts";
 import type { Format } from "../../formats/template.ts";
 import { runConfined, withWorkspace } from "../../tools/confine.ts";
@@ -28,19 +28,21 @@ function coverageQuery(format: Format): Query {
  * end in another resource. The key is what counts. One that names no block is about the artifact as a whole.
  */
 function lineOf(hit: Hit, coverage: Hit[]): number | undefined {
-  if (WHOLE.test(hit.search_key!)) return undefined;
-  if (hit.search_line! > 0) return hit.line;
+  if (WHOLE.test(hit.search_key ?? "")) return undefined;
+  if (hit.search_line !== undefined && hit.search_line > 0) return hit.line;
   const words = (path = ""): string => `${path.match(/[\p{L}\p{N}_-]+/gu)?.join(" ")} `.replace(SECTION, "");
   const blocks = coverage.filter(({ file_name, actual_value }) => file_name === hit.file_name && actual_value);
   const named = blocks.find(({ actual_value }) => words(hit.search_key).startsWith(words(actual_value)));
   if (!named) return hit.line;
-  const later = blocks.map(({ line }) => line!).filter((line) => line > named.line!);
-  const isInside = named.line! <= hit.line! && later.length > 0 && hit.line! < Math.min(...later);
-  return isInside ? hit.line : named.line;
+  const start = named.line;
+  if (start === undefined || hit.line === undefined) return start;
+  const later = blocks.flatMap(({ line }) => line ?? []).filter((line) => line > start);
+  const isInside = start <= hit.line && later.length > 0 && hit.line < Math.min(...later);
+  return isInside ? hit.line : start;
 }
 
 /** One artifact's part of a batch. `failed` has the ids of the queries that ended in an error on it. */
-function outcome(format: Format, hits: Hit[], failed: string[]): RawScan {
+function rawScanOf(format: Format, hits: Hit[], failed: string[]): RawScan {
   const coverage = hits.filter(({ query_id }) => query_id === COVERAGE_RULE);
   const found = sortedBy(
     hits.filter(({ query_id }) => query_id !== COVERAGE_RULE).map((hit) => ({ ...hit, line: lineOf(hit, coverage) })),
@@ -48,8 +50,8 @@ function outcome(format: Format, hits: Hit[], failed: string[]): RawScan {
   );
   const queries = [...groupBy(found, ({ query_id }) => query_id)].map(([query_id, all]) => ({
     query_id,
-    query_name: all[0]!.query_name,
-    severity: all[0]!.severity,
+    query_name: all[0].query_name,
+    severity: all[0].severity,
     files: all.map(({ file_name, line, resource_type, search_key, search_value, issue_type }) => ({
       file_name,
       line,
@@ -91,7 +93,7 @@ export const kics: Scanner = {
 
   async scan(tool, batch, done) {
     const { workspace, format, artifacts } = batch;
-    const giveUp = (failure: Failure, id = [...artifacts.keys()][0]!): void => {
+    const giveUp = (failure: Failure, id = itemAt([...artifacts.keys()], 0)): void => {
       if (artifacts.size === 1) done(id, failure);
     };
     const parsed = format === "terraform" ? await parseApart(tool, batch) : undefined;
@@ -118,13 +120,14 @@ export const kics: Scanner = {
       jobs.filter(({ ids }) => ids.length > 0),
     );
     if ("state" in evaluated) return giveUp(evaluated);
-    const byArtifact = groupBy(evaluated.hits, ({ file_name }) => file_name.split("/")[0]!);
+    const byArtifact = groupBy(evaluated.hits, ({ file_name }) => itemAt(file_name.split("/"), 0));
     for (const [id, { files }] of contents) {
       const hits = (byArtifact.get(id) ?? []).map((hit) => ({ ...hit, file_name: hit.file_name.slice(id.length + 1) }));
       const failed = evaluated.failed.filter(({ ids }) => ids[0] === id).map(({ query }) => query.metadata.id);
       const unread = files.filter((file) => !hits.some(({ file_name }) => file_name === file));
       const refusal: Failure = { state: "rejected", reason: "KICS did not read it" };
-      if (unread.length === 0 || (format === "kubernetes" && hits.length > 0)) done(id, outcome(format, hits, failed));
+      if (unread.length === 0 || (format === "kubernetes" && hits.length > 0))
+        done(id, rawScanOf(format, hits, failed));
       // Terraform that parsed alone may have been spoilt by a neighbour.
       else if (parsed) giveUp(refusal, id);
       else done(id, refusal);

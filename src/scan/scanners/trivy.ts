@@ -1,7 +1,7 @@
 import { copyFileSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import { distinct, groupBy } from "../../base/collections.ts";
+import { distinct, groupBy, itemAt } from "../../base/collections.ts";
 import { entriesOf, hashOf, PACKAGE_ROOT, readText, writeAtomic } from "../../base/files.ts";
 import type { Finished } from "../../base/process.ts";
 import type { Format } from "../../formats/template.ts";
@@ -58,11 +58,11 @@ function runTrivy(program: Program, workspace: string, args: string[], timeoutSe
 }
 
 /** One artifact's part of a batch, or why Trivy did not read it. */
-function outcome(id: string, files: string[], batch: Batch, results: Result[], log: string): RawScan {
+function rawScanOf(id: string, files: string[], batch: Batch, results: Result[], log: string): RawScan {
   const inside = (path: string): string => path.slice(id.length + 1);
   const own = results.map((one) => ({ ...one, Target: inside(one.Target) }));
   const coverage = own.flatMap((one) => one.Misconfigurations ?? []).filter(({ ID }) => ID === COVERAGE_RULE);
-  const places = coverage.flatMap(({ Message }) => JSON.parse(Message!) as [string, number][]);
+  const places = coverage.flatMap(({ Message }) => JSON.parse(z.string().parse(Message)) as [string, number][]);
   const read = files.filter((file) => own.some(({ Target }) => Target === file));
   if (
     log
@@ -150,11 +150,11 @@ export const trivy: Scanner = {
       return;
     }
     const results = (report.parse(JSON.parse(stdout)).Results ?? []).filter(({ Target }) => Target !== ".");
-    const byArtifact = groupBy(results, ({ Target }) => alone ?? Target.split("/")[0]!);
+    const byArtifact = groupBy(results, ({ Target }) => alone ?? itemAt(Target.split("/"), 0));
     // Findings with no file merge across artifacts, so only smaller batches can tell whose they are.
     if ([...byArtifact].some(([id, all]) => !artifacts.has(id) && all.some((one) => one.Misconfigurations?.length)))
       return;
-    for (const [id, files] of artifacts) done(id, outcome(id, files, batch, byArtifact.get(id) ?? [], stderr));
+    for (const [id, files] of artifacts) done(id, rawScanOf(id, files, batch, byArtifact.get(id) ?? [], stderr));
   },
 
   read(stored): RawFinding[] {

@@ -9,7 +9,7 @@ const SCHEMA = "https://schema.management.azure.com/schemas/2019-04-01/deploymen
 const SPELLINGS: string[] = JSON.parse(readText(join(PACKAGE_ROOT, "assets", "arm-types.json")));
 
 /** A child may give only the last parts of its type. */
-function respelled(written: string, full: string): string {
+function respelled(written: string, full: string | undefined): string {
   return SPELLINGS.find((type) => type.toLowerCase() === full)?.slice(-written.length) ?? written;
 }
 
@@ -24,7 +24,7 @@ export function stageArm({ documents, resources }: Template): Mapping[] {
         const nested = nestedTemplateOf(resource);
         const copy: Mapping = {
           ...resource,
-          type: respelled(String(resource.type), types.get(resource)!),
+          type: respelled(String(resource.type), types.get(resource)),
           resources: resource.resources === undefined ? undefined : listed(resource),
         };
         if (nested) {

@@ -1,14 +1,14 @@
 import { loopOf } from "../../formats/cloudformation.ts";
 import { standingFor } from "../../formats/documents.ts";
 import { expansionBudget, type Spend } from "../../formats/limits.ts";
-import { isMapping, type Mapping, type Template, type Value } from "../../formats/template.ts";
+import { firstFile, isMapping, type Mapping, type Template, type Value } from "../../formats/template.ts";
 
 /** CloudFormation's own limit on resources. */
 const MAX_INSTANCES = 500;
 
 /** Unrolls loops and drops each resource's `Condition`: a declared resource is counted, so it must be examined. */
 export function stageCloudFormation({ documents, files }: Template): Mapping[] {
-  const spend = expansionBudget(files[0]!.path);
+  const spend = expansionBudget(firstFile(files).path);
   const root = documents[0] as Mapping;
   const resources = new Map<string, Mapping>();
   const add = (section: Mapping): void => {

@@ -29,7 +29,8 @@ export function printDocuments(
   const sources = new Map<string, Source[]>();
   const files = documents.map(({ document, original }, index) => {
     const path = `${index === 0 ? "main" : `part-${index}`}.${isJson ? "json" : "yaml"}`;
-    const [lines, from]: [string[], Source[]] = [[], []];
+    const lines: string[] = [];
+    const from: Source[] = [];
     const emit: Emit = (text, source) => {
       spend(text.length);
       lines.push(text);
@@ -100,7 +101,8 @@ function scalar(value: Value): string {
 /** `lead` starts the first line: it holds the dashes of the lists that open there. */
 function printYaml(entries: Entry[], isList: boolean, lead: string, indent: string, emit: Emit): void {
   entries.forEach(({ key, value, source }, index) => {
-    const [margin, name] = [index === 0 ? lead : indent, scalar(key)];
+    const margin = index === 0 ? lead : indent;
+    const name = scalar(key);
     // YAML takes a key of over 1,024 characters only on a line of its own.
     if (name.length > 1000) emit(`${margin}? ${name}`, source);
     const start = name.length > 1000 ? `${indent}:` : `${margin}${isList ? "-" : `${name}:`}`;

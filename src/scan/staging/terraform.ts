@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import type { Node } from "web-tree-sitter";
-import { distinct } from "../../base/collections.ts";
+import { distinct, itemAt } from "../../base/collections.ts";
 import { type Edit, edited } from "../../base/edits.ts";
 import { type HclBlock, labelNodes, literalOf, withSyntax } from "../../formats/hcl.ts";
 import { expansionBudget, type Spend } from "../../formats/limits.ts";
-import type { SourceFile, Template } from "../../formats/template.ts";
+import { firstFile, type SourceFile, type Template } from "../../formats/template.ts";
 import { calledFolder, codeFiles, FILE_CALL } from "../../formats/terraform.ts";
 import { blockAt, type Locate } from "../scan-result.ts";
 
@@ -21,7 +21,7 @@ export async function stageTerraform(
   const folders = distinct([".", ...code.map(({ path }) => posix.dirname(path))]);
   const stagedFolder = (folder: string): string => (folder === "." ? "." : `module-${folders.indexOf(folder)}`);
   const addresses = new Map(template.resources.map(({ file, line, address }) => [`${file}:${line}`, address]));
-  const spend = expansionBudget(template.files[0]!.path);
+  const spend = expansionBudget(firstFile(template.files).path);
   const originals = new Map<string, string>();
   const files: SourceFile[] = [];
   for (const [index, file] of code.entries()) {
@@ -73,15 +73,16 @@ function blockEdits(
   if (block.keyword !== "resource") return [];
   // Checkov sees one of two blocks with the same address.
   const repeat = /#(\d+)$/.exec(address ?? "");
-  return repeat ? [replacing(labelNodes(block.node)[2]!, `"${block.labels[1]}_repeat_${repeat[1]}"`)] : [];
+  return repeat ? [replacing(itemAt(labelNodes(block.node), 2), `"${block.labels[1]}_repeat_${repeat[1]}"`)] : [];
 }
 
 /** `file()` of one of the artifact's own files becomes its text. Any other call that reads the disk becomes unknown. */
 function withoutFileAccess(call: Node, from: SourceFile, files: SourceFile[], spend: Spend): Edit[] {
-  const name = call.firstChild!;
-  if (!READS_FILES.test(name.text)) return [];
+  const name = call.firstChild;
+  if (!name || !READS_FILES.test(name.text)) return [];
   const [match] = call.text.matchAll(FILE_CALL);
-  const path = match?.[0] === call.text ? posix.join(posix.dirname(from.path), match[1]!) : undefined;
+  const [matched, argument] = match ?? [];
+  const path = argument && matched === call.text ? posix.join(posix.dirname(from.path), argument) : undefined;
   const target = files.find((file) => file.path === path);
   if (!target) return [replacing(name, `unread_${name.text}`)];
   spend(target.text.length);
@@ -98,7 +99,8 @@ function replacing(node: Node, text: string): Edit {
 
 /** A comment leaves its line breaks. Where code follows it on its line, they would end that code, so they stay inside. */
 function withoutComment(comment: Node, file: string): Edit {
-  const [breaks, end] = [breaksIn(comment), comment.endIndex];
+  const breaks = breaksIn(comment);
+  const end = comment.endIndex;
   const endsLine = /^[ \t]*(\n|$)/.test(file.slice(end));
   return { start: comment.startIndex, end, text: breaks && !endsLine ? `/*${breaks}*/` : breaks };
 }
