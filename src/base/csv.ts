@@ -5,7 +5,7 @@ import { InputError } from "./errors.ts";
 import { readText } from "./files.ts";
 import { printable } from "./terminal.ts";
 
-export type Cell = string | number | boolean | null | undefined;
+export type CsvValue = string | number | boolean | null | undefined;
 
 interface CsvRow {
   /** Where the row starts in the file. */

@@ -1,8 +1,8 @@
-import type { Cell } from "../base/csv.ts";
+import type { CsvValue } from "../base/csv.ts";
 import type { Sql } from "../database/connection.ts";
 import { hasReason, type Result } from "../stats/result.ts";
 
-export type Row = Record<string, Cell>;
+export type Row = Record<string, CsvValue>;
 
 export interface CsvTable {
   columns: string[];
