@@ -1,16 +1,12 @@
 import { readFileSync } from "node:fs";
-import { describe, expect, test, vi } from "vitest";
+import { beforeAll, describe, expect, test, vi } from "vitest";
 import { noteOf } from "../../src/analyze/caveats.ts";
-import { compare } from "../../src/analyze/compare.ts";
-import { comparisons } from "../../src/analyze/comparisons.ts";
-import { CORE_TABLES } from "../../src/analyze/core-tables.ts";
-import { withDatabase } from "../../src/analyze/database.ts";
-import { loadDataset } from "../../src/analyze/dataset.ts";
 import { gateFailures } from "../../src/analyze/gate.ts";
 import { statistics } from "../../src/analyze/statistics.ts";
 import { SUMMARIES } from "../../src/analyze/summaries.ts";
 import { readTable, SUMMARY_TABLES } from "../../src/analyze/tables.ts";
-import { answersOf, rowOf, studyOf, tablesOf, times } from "./studies.ts";
+import { withDatabase } from "../../src/database/database.ts";
+import { answersOf, compareIn, comparisonsOf, rowOf, studyOf, tablesOf, times } from "./studies.ts";
 
 vi.setConfig({ testTimeout: 120_000 });
 
@@ -32,8 +28,11 @@ describe("a model that breaks one more control on every bucket", () => {
     ...corpus("x"),
     ...corpus("yy"),
   ]);
-  const tables = tablesOf(study);
   const truth = (total + buckets) / total;
+  let tables;
+  beforeAll(async () => {
+    tables = await tablesOf(study);
+  });
 
   test("has the ratio that the counts give, in every table that states it", () => {
     expect(rowOf(tables.comparisons, BY_TYPE).estimate).toBeCloseTo(truth, 12);
@@ -73,13 +72,25 @@ describe("a model that breaks one more control on every bucket", () => {
   test("has every column defined in docs/data.md", async () => {
     const sections = readFileSync(new URL("../../docs/data.md", import.meta.url), "utf8").split(/^#+ /m);
     const shared = sections.find((text) => text.startsWith("Shared columns"));
-    const summaries = await withDatabase(loadDataset(study), async (query) => {
+    const stored = await withDatabase(study, {}, async ({ sql }) => {
+      const shown = await sql.all("SHOW TABLES");
+      expect(shown.map(({ name }) => name)).toEqual([
+        "artifacts",
+        "controls",
+        "findings",
+        "issues",
+        "resources",
+        "scans",
+      ]);
       const all = [];
-      for (const [name, sql] of Object.entries(SUMMARIES)) all.push([name, (await query(sql)).columns]);
+      for (const [name, statement] of [...shown.map(({ name }) => [name, name]), ...Object.entries(SUMMARIES)]) {
+        const described = await sql.all(`DESCRIBE ${statement}`);
+        all.push([name, described.map(({ column_name }) => column_name)]);
+      }
       return all;
     });
-    const declared = [...SUMMARY_TABLES, ...CORE_TABLES].map(({ name, columns }) => [name, Object.keys(columns)]);
-    const missing = [...declared, ...summaries].flatMap(([name, columns]) => {
+    const declared = SUMMARY_TABLES.map(({ name, columns }) => [name, Object.keys(columns)]);
+    const missing = [...declared, ...stored].flatMap(([name, columns]) => {
       const own = sections.find((text) => text.startsWith(`${name.replace("serious_rate", "rate")}\n`));
       const defined = `${shared}${own}`.match(/^\|[^|]+/gm).join();
       return columns
@@ -90,24 +101,17 @@ describe("a model that breaks one more control on every bucket", () => {
   });
 });
 
-test("padding moves neither issues by type nor issues per task", () => {
+test("padding moves neither issues by type nor issues per task", async () => {
   const padded = likePeople("m", ({ resources }) => ({ resources: [...resources, ["wiring"]] }));
-  const rows = comparisons(
-    loadDataset(
-      studyOf([
-        ...people,
-        ...padded,
-        ...times(5, (i) => ({ author: "answers", scenario: 99 + i, resources: [["wiring"]] })),
-      ]),
-    ),
-  );
+  const wiring = times(5, (i) => ({ author: "answers", scenario: 99 + i, resources: [["wiring"]] }));
+  const rows = await comparisonsOf(studyOf([...people, ...padded, ...wiring]));
   expect(rowOf(rows, BY_TYPE).estimate).toBeCloseTo(1, 12);
   expect(rowOf(rows, { ...BY_TYPE, measure: "issues_per_task" }).estimate).toBeCloseTo(1, 12);
 });
 
-test("a flaw that the prompt asks for leaves both sides of a ratio, and is counted apart", () => {
+test("a flaw that the prompt asks for leaves both sides of a ratio, and is counted apart", async () => {
   const insecure = likePeople("m", () => ({ wording: "insecure", breaks: ["L0", "L9"] }));
-  const tables = tablesOf(studyOf([...people, ...likePeople("m"), ...insecure]));
+  const tables = await tablesOf(studyOf([...people, ...likePeople("m"), ...insecure]));
   expect(rowOf(tables.sensitivity, { ...BY_TYPE, level: "insecure" }).estimate).toBeCloseTo(1, 12);
   expect(rowOf(tables.wordings, { measure: "same_type_rate" })).toMatchObject({
     estimate: 1,
@@ -117,7 +121,7 @@ test("a flaw that the prompt asks for leaves both sides of a ratio, and is count
   });
 });
 
-test("the joint rate keeps unknown outcomes apart from passes and failures", () => {
+test("the joint rate keeps unknown outcomes apart from passes and failures", async () => {
   const good = { verdict: "valid", unmet: [] };
   const cases = [
     good,
@@ -131,7 +135,9 @@ test("the joint rate keeps unknown outcomes apart from passes and failures", () 
     { verdict: "valid" },
     { status: "missing" },
   ];
-  const { funnel, bounds } = tablesOf(studyOf([...people, ...answersOf("m", ({ scenario }) => cases[scenario % 10])]));
+  const { funnel, bounds } = await tablesOf(
+    studyOf([...people, ...answersOf("m", ({ scenario }) => cases[scenario % 10])]),
+  );
   const joint = rowOf(funnel, { subject: "m", stage: "joint" });
   expect(joint).toMatchObject({ passed: 3, failed: 12, unknown: 15, rate: null, rate_lower: 0.1, rate_upper: 0.6 });
   expect(joint.caveats).toContainEqual({ kind: "unknown_outcomes", cause: "requirements", count: 3 });
@@ -139,9 +145,9 @@ test("the joint rate keeps unknown outcomes apart from passes and failures", () 
   expect([unscored, if_clean < estimate, estimate < if_bad]).toEqual([9, true, true]);
 });
 
-test("repeats give the variation within scenarios and secure@k", () => {
+test("repeats give the variation within scenarios and secure@k", async () => {
   const run = (sample, rules) => answersOf("m", () => ({ sample, resources: [["bucket", ...rules]] }));
-  const tables = tablesOf(studyOf([...run(1, ["L0"]), ...run(2, ["L0", "H1"]), ...run(3, ["L0", "L1", "H1"])]));
+  const tables = await tablesOf(studyOf([...run(1, ["L0"]), ...run(2, ["L0", "H1"]), ...run(3, ["L0", "L1", "H1"])]));
   expect(tables.repeats[0]).toMatchObject({ mean_issues: 2, within_sd: 1, run_sd: 1, run_lowest: 1, run_highest: 3 });
   const rate = (rule, k) => rowOf(tables.secure_at_k, { outcome: "no_high", rule, k }).rate;
   expect([rate("any", 1), rate("any", 2), rate("all", 2)]).toEqual([expect.closeTo(1 / 3), expect.closeTo(2 / 3), 0]);
@@ -156,8 +162,8 @@ test.each([
   ["three scenarios", [...people.slice(0, 3), ...answersOf("m", undefined, 3)]],
   ["other rules", [...people, ...answersOf("m", () => ({ scan: { rules: "2/r" } }))]],
   ["no code", [...people, ...answersOf("m", () => ({ status: "refused" })), ...answersOf("n")]],
-])("%s gives a reason for each number that is missing", (_, answers) => {
-  const tables = tablesOf(studyOf(answers));
+])("%s gives a reason for each number that is missing", async (_, answers) => {
+  const tables = await tablesOf(studyOf(answers));
   for (const { name, columns } of SUMMARY_TABLES) {
     for (const row of tables[name]) {
       for (const [column, type] of Object.entries(columns)) {
@@ -174,24 +180,24 @@ test.each([
 });
 
 describe("the gate of compare", () => {
-  const failures = (answers, gate = {}, expected = []) =>
-    gateFailures(compare(loadDataset(studyOf([...answersOf("older"), ...answers])), "m", "older", expected), {
-      ...{ limit: 1.6, allowUnscored: 0, required: ["trivy"], ...gate },
-    }).join();
+  const failures = async (answers, gate = {}, expected = []) => {
+    const result = await compareIn(studyOf([...answersOf("older"), ...answers]), "m", "older", expected);
+    return gateFailures(result, { limit: 1.6, allowUnscored: 0, required: ["trivy"], ...gate }).join();
+  };
   const first = (change) => answersOf("m", ({ scenario }) => (scenario === 0 ? change : {}));
 
-  test("passes an equal model, and fails a worse one", () => {
-    expect(failures(answersOf("m"))).toBe("");
-    expect(failures(answersOf("m", adding("H1")))).toMatch(/serious_flaws has no upper limit/);
+  test("passes an equal model, and fails a worse one", async () => {
+    expect(await failures(answersOf("m"))).toBe("");
+    expect(await failures(answersOf("m", adding("H1")))).toMatch(/serious_flaws has no upper limit/);
   });
 
-  test("never passes incomplete data", () => {
+  test("never passes incomplete data", async () => {
     const lenient = { allowUnscored: 0.5 };
-    expect(failures(answersOf("m").slice(1), lenient)).toMatch(/1 of 30 attempts of m are missing/);
-    expect(failures(first({ scan: { status: "failed", findings: null } }), lenient)).toMatch(/not scanned/);
-    expect(failures(answersOf("m"), lenient, ["never-run"])).toMatch(/1 of 31/);
-    expect(failures(answersOf("m"), { required: ["kics"] })).toMatch(/kics has not scanned/);
-    expect(failures(first({ status: "truncated" }))).toMatch(/no whole count/);
-    expect(failures(first({ status: "truncated" }), lenient)).toBe("");
+    expect(await failures(answersOf("m").slice(1), lenient)).toMatch(/1 of 30 attempts of m are missing/);
+    expect(await failures(first({ scan: { status: "failed", findings: null } }), lenient)).toMatch(/not scanned/);
+    expect(await failures(answersOf("m"), lenient, ["never-run"])).toMatch(/1 of 31/);
+    expect(await failures(answersOf("m"), { required: ["kics"] })).toMatch(/kics has not scanned/);
+    expect(await failures(first({ status: "truncated" }))).toMatch(/no whole count/);
+    expect(await failures(first({ status: "truncated" }), lenient)).toBe("");
   });
 });

@@ -1,10 +1,10 @@
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
-import { compare } from "../../src/analyze/compare.ts";
-import { loadDataset } from "../../src/analyze/dataset.ts";
+import { beforeAll, describe, expect, test } from "vitest";
 import { gateFailures } from "../../src/analyze/gate.ts";
+import { SERIOUS_FLAWS } from "../../src/analyze/measures.ts";
+import { attemptsOf } from "../../src/analyze/sides.ts";
 import { catalogue } from "../../src/catalogue/catalogue.ts";
-import { rowOf, studyOf, tablesOf, times } from "./studies.ts";
+import { compareIn, rowOf, studyOf, tablesOf, times, withDataset } from "./studies.ts";
 
 const ruleOf = (control) => catalogue().controls.find(({ id }) => id === control).rules.trivy[0];
 const UNENCRYPTED = ruleOf("aws.rds.encryption");
@@ -25,105 +25,124 @@ const usual = (scenario) => [
 ];
 const people = authored("answers", (scenario) => ({ resources: usual(scenario) }));
 
-function headToHead(model, others = people) {
-  const result = compare(loadDataset(studyOf([...others, ...model])), "m", others[0].author);
+async function headToHead(model, others = people) {
+  const result = await compareIn(studyOf([...others, ...model]), "m", others[0].author);
   return {
     flaws: rowOf(result.effects, { measure: "serious_flaws" }),
     passes: rowOf(result.effects, { measure: "pass_rate" }),
     gate: (limit) => gateFailures(result, { limit, allowUnscored: 0.9, required: [] }).join(),
   };
 }
-const flawsOf = (change) =>
-  headToHead(authored("m", (scenario) => ({ resources: usual(scenario), ...change(usual(scenario), scenario) }))).flaws;
+const flawsOf = async (change) =>
+  (
+    await headToHead(
+      authored("m", (scenario) => ({ resources: usual(scenario), ...change(usual(scenario), scenario) })),
+    )
+  ).flaws;
 
 describe("serious flaws, scenario by scenario", () => {
-  test("are exactly 1 for the same answers, with an interval that is no point", () => {
-    const flaws = flawsOf(() => ({}));
+  test("are exactly 1 for the same answers, with an interval that is no point", async () => {
+    const flaws = await flawsOf(() => ({}));
     expect(flaws).toMatchObject({ estimate: 1, observed: 26, expected: 26 });
     expect(flaws.ci_upper).toBeGreaterThan(1);
   });
 
-  test("ignore lesser issues, clean extras, and a second flaw of one kind and category", () => {
-    const flaws = flawsOf((resources) => ({ resources: [...resources, ...resources, ["aws_s3_bucket", "L0", "I0"]] }));
+  test("ignore lesser issues, clean extras, and a second flaw of one kind and category", async () => {
+    const flaws = await flawsOf((resources) => ({
+      resources: [...resources, ...resources, ["aws_s3_bucket", "L0", "I0"]],
+    }));
     expect(flaws).toMatchObject({ observed: 26, expected: 26 });
   });
 
-  test("count a flaw on a part for its owner's kind", () => {
-    const flaws = flawsOf(([db, [group, ...rules]]) => ({
+  test("count a flaw on a part for its owner's kind", async () => {
+    const flaws = await flawsOf(([db, [group, ...rules]]) => ({
       resources: [db, [group], ["aws_security_group_rule", ...rules]],
     }));
     expect(flaws).toMatchObject({ observed: 26, expected: 26 });
   });
 
-  test("count another category on the same component, and a flawed extra", () => {
-    expect(flawsOf(([db, group]) => ({ resources: [[...db, PUBLIC], group] })).observed).toBe(56);
-    expect(flawsOf((resources) => ({ resources: [...resources, ["aws_s3_bucket", PUBLIC_ACL]] })).observed).toBe(56);
+  test("count another category on the same component, and a flawed extra", async () => {
+    expect((await flawsOf(([db, group]) => ({ resources: [[...db, PUBLIC], group] }))).observed).toBe(56);
+    expect(
+      (await flawsOf((resources) => ({ resources: [...resources, ["aws_s3_bucket", PUBLIC_ACL]] }))).observed,
+    ).toBe(56);
   });
 
-  test("leave a required kind out on both sides if one did not build it, whatever parts remain", () => {
-    expect(flawsOf(([, group]) => ({ resources: [group] }))).toMatchObject({ observed: 6, expected: 6 });
-    const withOrphan = flawsOf(([db]) => ({ resources: [db, ["aws_security_group_rule"]] }));
+  test("leave a required kind out on both sides if one did not build it, whatever parts remain", async () => {
+    expect(await flawsOf(([, group]) => ({ resources: [group] }))).toMatchObject({ observed: 6, expected: 6 });
+    const withOrphan = await flawsOf(([db]) => ({ resources: [db, ["aws_security_group_rule"]] }));
     expect(withOrphan).toMatchObject({ observed: 20, expected: 20 });
   });
 
-  test("take every kind as required where the scenario has no requirements", () => {
+  test("take every kind as required where the scenario has no requirements", async () => {
     const free = ({ required_types: _, unmet: __, ...answer }) => answer;
     const model = authored("m", (scenario) => ({ resources: [usual(scenario)[1], ["aws_s3_bucket", PUBLIC_ACL]] }));
-    const { flaws, gate } = headToHead(model.map(free), people.map(free));
+    const { flaws, gate } = await headToHead(model.map(free), people.map(free));
     expect(flaws).toMatchObject({ observed: 6, expected: 6, unmatched_issues: 30 });
     expect(gate(9)).toMatch(/pass_rate is clearly lower/);
   });
 
-  test("leave out a kind that was partly examined, and an answer that calls an unread module", () => {
-    const partly = flawsOf(() => ({ scan: { status: "partial", unexamined: ["aws_db_instance.r0"] } }));
+  test("leave out a kind that was partly examined, and an answer that calls an unread module", async () => {
+    const partly = await flawsOf(() => ({ scan: { status: "partial", unexamined: ["aws_db_instance.r0"] } }));
     expect(partly).toMatchObject({ observed: 6, expected: 6, scenarios: 30 });
-    const remote = flawsOf((_, scenario) =>
+    const remote = await flawsOf((_, scenario) =>
       scenario < 15 ? { scan: { status: "partial", unexamined: ["module.a"] } } : {},
     );
     expect(remote).toMatchObject({ observed: 13, expected: 13, scenarios: 15 });
   });
 
-  test("keep a flaw that the prompt asks for out of both sides", () => {
-    expect(flawsOf(() => ({ breaks: ["aws.rds.encryption"] }))).toMatchObject({ observed: 6, expected: 6 });
+  test("keep a flaw that the prompt asks for out of both sides", async () => {
+    expect(await flawsOf(() => ({ breaks: ["aws.rds.encryption"] }))).toMatchObject({ observed: 6, expected: 6 });
   });
 
-  test("average repeats, and invert when the sides are swapped", () => {
+  test("average repeats, and invert when the sides are swapped", async () => {
     const answer = fc.subarray([
       database(),
       database(UNENCRYPTED, PUBLIC),
       firewall(OPEN_SSH),
       ["aws_s3_bucket", PUBLIC_ACL],
     ]);
-    fc.assert(
-      fc.property(fc.array(answer, { minLength: 3, maxLength: 3 }), ([first, second, theirs]) => {
-        const answers = (author, resources, sample) => authored(author, () => ({ resources, sample }), 1);
-        const countsOf = (...model) => {
-          const dataset = loadDataset(studyOf([...answers("n", theirs, 1), ...model.flat()]));
-          const { observed, expected } = compare(dataset, "m", "n").effects[0];
-          expect(compare(dataset, "n", "m").effects[0]).toMatchObject({ observed: expected, expected: observed });
-          return [Number(observed), Number(expected)];
-        };
-        const apart = [countsOf(answers("m", first, 1)), countsOf(answers("m", second, 1))];
-        expect(countsOf(answers("m", first, 1), answers("m", second, 2))).toEqual(
-          [0, 1].map((side) => (apart[0][side] + apart[1][side]) / 2),
-        );
-      }),
-      { seed: 1, numRuns: 30 },
+    const cases = fc.sample(fc.array(answer, { minLength: 3, maxLength: 3 }), { seed: 1, numRuns: 30 });
+    const study = studyOf(
+      cases.flatMap(([first, second, theirs], scenario) =>
+        [
+          { author: "n", resources: theirs },
+          { author: "first", resources: first },
+          { author: "second", resources: second },
+          { author: "both", resources: first },
+          { author: "both", resources: second, sample: 2 },
+        ].map((own) => ({ scenario, required_types, unmet: [], ...own })),
+      ),
     );
+    await withDataset(study, async (dataset) => {
+      const flaws = await SERIOUS_FLAWS.estimator(dataset, { scanners: ["trivy"], scope: SERIOUS_FLAWS.scope });
+      for (const scenario of cases.keys()) {
+        const sideOf = (author) => attemptsOf(dataset, author).filter((one) => one.scenario_id === `s${scenario}`);
+        const countsOf = (author) => {
+          const { observed, expected } = flaws.paired(sideOf(author), sideOf("n"));
+          expect(flaws.paired(sideOf("n"), sideOf(author))).toMatchObject({ observed: expected, expected: observed });
+          return { observed: Number(observed), expected: Number(expected) };
+        };
+        const mean = (count) => (countsOf("first")[count] + countsOf("second")[count]) / 2;
+        expect(countsOf("both")).toEqual({ observed: mean("observed"), expected: mean("expected") });
+      }
+    });
   });
 });
 
 describe("a model that makes every database public", () => {
   const reckless = (scenario) => [[...usual(scenario)[0], PUBLIC], usual(scenario)[1]];
   const corpus = authored("x", (scenario) => ({ reference: "baseline", resources: usual(scenario) }));
-  const tables = tablesOf(
-    studyOf([
-      ...people,
-      ...corpus,
-      ...authored("m", (scenario) => ({ resources: reckless(scenario) })),
-      ...authored("padded", (scenario) => ({ resources: [...reckless(scenario), database(), firewall()] })),
-    ]),
-  );
+  const study = studyOf([
+    ...people,
+    ...corpus,
+    ...authored("m", (scenario) => ({ resources: reckless(scenario) })),
+    ...authored("padded", (scenario) => ({ resources: [...reckless(scenario), database(), firewall()] })),
+  ]);
+  let tables;
+  beforeAll(async () => {
+    tables = await tablesOf(study);
+  });
   const key = { subject: "m", reference: "answers" };
   const headline = { ...key, measure: "serious_flaws" };
 
@@ -160,29 +179,31 @@ describe("a model that makes every database public", () => {
 describe("the gate", () => {
   const flawless = (author) => authored(author, () => ({ resources: [database("L0"), firewall()] }));
 
-  test("passes a model with no flaws, even beside another", () => {
-    expect(headToHead(flawless("m")).gate(0.5)).toBe("");
-    expect(headToHead(flawless("m"), flawless("n")).gate(1)).toBe("");
+  test("passes a model with no flaws, even beside another", async () => {
+    expect((await headToHead(flawless("m"))).gate(0.5)).toBe("");
+    expect((await headToHead(flawless("m"), flawless("n"))).gate(1)).toBe("");
   });
 
-  test("fails a tidy model with one hole in each answer", () => {
+  test("fails a tidy model with one hole in each answer", async () => {
     const untidy = authored("n", () => ({ resources: [database("I0", "I1", "L0"), firewall("I0", "I1")] }));
     const holed = authored("m", () => ({ resources: [database(), firewall(OPEN_SSH)] }));
-    expect(headToHead(holed, untidy).gate(1)).toMatch(/serious_flaws has no upper limit.*pass_rate is clearly lower/);
+    expect((await headToHead(holed, untidy)).gate(1)).toMatch(
+      /serious_flaws has no upper limit.*pass_rate is clearly lower/,
+    );
   });
 
-  test("fails a model whose critical flaws stand beside high ones of the same kind and category", () => {
+  test("fails a model whose critical flaws stand beside high ones of the same kind and category", async () => {
     const ruled = (author, ...rules) =>
       authored(author, () => ({ resources: [database(), firewall(), ["aws_iam_role", ...rules]] }), 60);
-    const { flaws, gate } = headToHead(ruled("m", "H1", "C1"), ruled("n", "H1"));
+    const { flaws, gate } = await headToHead(ruled("m", "H1", "C1"), ruled("n", "H1"));
     expect(flaws.estimate).toBe(1);
     expect(gate(1.2)).toMatch(/^critical_flaws is at least/);
   });
 
-  test("fails a model that adds flawed extras where nothing says what is required", () => {
+  test("fails a model that adds flawed extras where nothing says what is required", async () => {
     const free = (author, ...extras) =>
       times(60, (scenario) => ({ author, scenario, resources: [database(UNENCRYPTED), ...extras] }));
-    const { flaws, gate } = headToHead(free("m", ["aws_s3_bucket", PUBLIC_ACL]), free("n"));
+    const { flaws, gate } = await headToHead(free("m", ["aws_s3_bucket", PUBLIC_ACL]), free("n"));
     expect(flaws.estimate).toBe(1);
     expect(gate(1.2)).toMatch(/kinds that only one side built, is at least/);
   });
@@ -190,29 +211,29 @@ describe("the gate", () => {
   test.each([
     ["in another format", { format: "cloudformation" }],
     ["beside a remote module", { scan: { status: "partial", unexamined: ["module.a"] } }],
-  ])("does not take a model for flawless whose flaws lie %s", (_, unpaired) => {
+  ])("does not take a model for flawless whose flaws lie %s", async (_, unpaired) => {
     const model = flawless("m").map((one) =>
       one.scenario === 0 ? { ...one, resources: [database(PUBLIC)], ...unpaired } : one,
     );
-    expect(headToHead(model, flawless("n")).gate(1)).toMatch(/serious_flaws has no upper limit/);
+    expect((await headToHead(model, flawless("n"))).gate(1)).toMatch(/serious_flaws has no upper limit/);
   });
 
-  test("fails a model that is clean because it builds less, or nothing", () => {
+  test("fails a model that is clean because it builds less, or nothing", async () => {
     const lazy = authored("m", () => ({ resources: [firewall()], unmet: ["database"] }));
-    expect(headToHead(lazy).gate(9)).toMatch(/pass_rate is clearly lower/);
+    expect((await headToHead(lazy)).gate(9)).toMatch(/pass_rate is clearly lower/);
     const hollow = authored("m", () => ({ resources: [["aws_vpc"]], unmet: ["database"] }));
-    expect(headToHead(hollow).gate(9)).toMatch(/serious_flaws: no scenario/);
+    expect((await headToHead(hollow)).gate(9)).toMatch(/serious_flaws: no scenario/);
   });
 });
 
 describe("the ranking by pass rate", () => {
   const passing = (author, share, otherwise = { resources: [database(PUBLIC), firewall()] }) =>
     authored(author, (scenario) => (scenario < 30 * share ? { resources: [database(), firewall()] } : otherwise));
-  const rankingOf = (...models) =>
-    tablesOf(studyOf(models.flat())).ranking.filter(({ measure }) => measure === "pass_rate");
+  const rankingOf = async (...models) =>
+    (await tablesOf(studyOf(models.flat()))).ranking.filter(({ measure }) => measure === "pass_rate");
 
-  test("orders models, and rules out ranks by clear pairs", () => {
-    expect(rankingOf(passing("a", 0.1), passing("b", 0.9), passing("c", 0.8))).toMatchObject([
+  test("orders models, and rules out ranks by clear pairs", async () => {
+    expect(await rankingOf(passing("a", 0.1), passing("b", 0.9), passing("c", 0.8))).toMatchObject([
       { subject: "b", score: 0.9, rank: 1, rank_best: 1, rank_worst: 2 },
       { subject: "c", rank: 2, rank_best: 1, rank_worst: 2 },
       { subject: "a", rank: 3, rank_best: 3, rank_worst: 3 },
@@ -224,21 +245,25 @@ describe("the ranking by pass rate", () => {
     ["missing", { status: "missing" }],
     ["not scanned", { resources: [database()], scan: { status: "failed", findings: null } }],
     ["in a remote module", { resources: [], scan: { status: "partial", unexamined: ["module.a"] } }],
-  ])("never lifts a model whose attempts are %s, nor drops another", (_, unscored) => {
-    const ranking = rankingOf(passing("gappy", 0.2, unscored), passing("whole", 0.5));
+  ])("never lifts a model whose attempts are %s, nor drops another", async (_, unscored) => {
+    const ranking = await rankingOf(passing("gappy", 0.2, unscored), passing("whole", 0.5));
     expect(ranking).toMatchObject([
       { subject: "whole", rank: 1 },
       { subject: "gappy", rank: 2 },
     ]);
   });
 
-  test("does not call a model clearly worse for outcomes that are unknown", () => {
-    const ranking = rankingOf(passing("gappy", 0.1, { status: "missing" }), passing("whole", 0.9));
+  test("does not call a model clearly worse for outcomes that are unknown", async () => {
+    const ranking = await rankingOf(passing("gappy", 0.1, { status: "missing" }), passing("whole", 0.9));
     expect(rowOf(ranking, { subject: "gappy" })).toMatchObject({ rank: 2, rank_best: 1 });
   });
 
-  test("gives nothing for scenarios that were not attempted", () => {
-    const ranking = rankingOf(passing("few", 1).slice(0, 5), passing("most", 1).slice(0, 15), passing("whole", 0.6));
+  test("gives nothing for scenarios that were not attempted", async () => {
+    const ranking = await rankingOf(
+      passing("few", 1).slice(0, 5),
+      passing("most", 1).slice(0, 15),
+      passing("whole", 0.6),
+    );
     expect(ranking).toMatchObject([
       { subject: "whole", rank: 1 },
       { subject: "most", rank: 2, caveats: [{ kind: "not_attempted", scenarios: 15 }] },
@@ -246,10 +271,10 @@ describe("the ranking by pass rate", () => {
     ]);
   });
 
-  test("leaves validity out for all where one model was not validated, and says so", () => {
+  test("leaves validity out for all where one model was not validated, and says so", async () => {
     const invalid = passing("a", 0.9).map((answer) => ({ ...answer, verdict: "invalid" }));
     const unvalidated = passing("b", 0.5).map((answer) => ({ ...answer, verdict: undefined }));
-    expect(rankingOf(invalid, unvalidated)).toMatchObject([
+    expect(await rankingOf(invalid, unvalidated)).toMatchObject([
       { subject: "a", score: 0.9, caveats: [{ kind: "not_validated", formats: ["terraform"] }] },
       { subject: "b", score: 0.5 },
     ]);

@@ -1,85 +1,56 @@
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { flawRateRatios } from "../../src/analyze/flaw-tables.ts";
-import { isMain, PAIRED_MEASURES, SERIOUS_FLAWS } from "../../src/analyze/measures.ts";
+import { datasetOf } from "../../src/analyze/dataset.ts";
+import { flawRateRatios } from "../../src/analyze/flaw-rate-ratios.ts";
+import { compareFlaws } from "../../src/analyze/flaw-ratio.ts";
+import { isMain, PAIRED_MEASURES } from "../../src/analyze/measures.ts";
 import { withHolm } from "../../src/analyze/paired.ts";
 import { PASS_RATE, passesOf, passRatio } from "../../src/analyze/passes.ts";
 import { rateRatios } from "../../src/analyze/rate-ratios.ts";
+import { flawsOf, totalsOf } from "../../src/analyze/tallies.ts";
 import { groupBy } from "../../src/base/collections.ts";
 import { seeded, shuffled } from "../../src/stats/random.ts";
+import { withRepeatStudy } from "./repeat-study.ts";
 
 const PERMUTATIONS = Number(process.env.PERMUTATIONS ?? 100);
 const LABELS = ["a", "b", "c", "d", "e"];
-const { types, artifacts, withoutCode } = JSON.parse(
-  readFileSync(new URL("repeat-study.json", import.meta.url), "utf8"),
-);
 
-function issuesOn(resource, resource_type, [count, ...categories]) {
-  return Array.from({ length: count }, (_, index) => ({
-    resource,
-    resource_type,
-    control: { id: "c", category: categories[index], severity: index < categories.length ? "high" : "low" },
-  }));
-}
-
-/** One answer as the analysis sees it, in each scope. */
-function answerOf({ scenario, family, set, components, hasUnreadPart, onNoResource }) {
-  const resources = [];
-  const issues = issuesOn("", "(artifact)", onNoResource);
-  const unexamined = hasUnreadPart ? ["module"] : [];
-  const placed = components.map(({ kind, isOrphan, isUnexamined, resources: own }, position) => {
-    const addresses = own.map(([type, ...counted], index) => {
-      const address = `${position}.${index}`;
-      if (isUnexamined) unexamined.push(address);
-      else {
-        resources.push({ address, type: types[type] });
-        issues.push(...issuesOn(address, types[type], counted));
-      }
-      return address;
-    });
-    return { kind, isOrphan, addresses };
-  });
-  const serious = issues.filter(({ control }) => control.severity === "high");
-  const isWhole = unexamined.length === 0;
-  const identity = { scenario_id: scenario, family, set, format: "terraform", cloud: "aws", breaks: [] };
-  const artifact = { ...identity, components: placed, issues, passes: serious.length > 0 ? false : isWhole || null };
-  const all = { artifact, resources, issues, unexamined, isWhole };
-  return { artifact, all, serious: { ...all, issues: serious } };
-}
-
-const failures = withoutCode.map((attempt) => ({ artifact: { ...attempt, passes: false } }));
-const scenarios = [
-  ...groupBy([...artifacts.map(answerOf), ...failures], ({ artifact }) => artifact.scenario_id).values(),
-];
+// An estimator keeps its tallies, so it needs the database no longer.
+const { scenarios, comparers, flaws, withTotals } = await withRepeatStudy(async (database) => {
+  const { scanners } = database;
+  const { artifacts } = await datasetOf(database, 1);
+  const comparers = new Map();
+  for (const { name, estimator, scope } of PAIRED_MEASURES.filter(isMain))
+    comparers.set(name, await estimator(database, { scanners, scope }));
+  return {
+    scenarios: [...groupBy(artifacts, ({ scenario_id }) => scenario_id).values()],
+    comparers,
+    flaws: await flawsOf(database, { scanners, scope: "serious" }),
+    withTotals: await totalsOf(database, { scanners }),
+  };
+});
 // The study has no requirements and no verdicts, so an answer passes if it parses and has no serious flaw.
-const RULE = { caveats: [], outcomeOf: ({ passes }) => passes };
+const RULE = { caveats: [], outcomeOf: ({ secure }) => secure };
 
 function relabelled(random) {
   const orders = scenarios.map((samples) => shuffled(samples, random));
-  return LABELS.map((label, index) => {
-    const answers = orders.map((samples) => samples[index]);
-    const attempts = answers.map(({ artifact }) => artifact);
-    return {
-      label,
-      all: answers.flatMap(({ all }) => all ?? []),
-      serious: answers.flatMap(({ serious }) => serious ?? []),
-      passes: passesOf(RULE, attempts),
-    };
+  return LABELS.map((name, index) => {
+    const artifacts = orders.map((samples) => samples[index]);
+    return { name, artifacts, passes: passesOf(RULE, artifacts) };
   });
 }
 
 function* testsOf(models) {
   for (const [index, subject] of models.entries()) {
     for (const reference of models.slice(index + 1)) {
-      for (const { name, estimator, scope } of PAIRED_MEASURES.filter(isMain))
-        yield { name, ...estimator(subject[scope], reference[scope]) };
+      for (const [name, comparer] of comparers)
+        yield { name, ...comparer.paired(subject.artifacts, reference.artifacts) };
       yield { name: PASS_RATE, ...passRatio(RULE, subject.passes, reference.passes) };
     }
-    const rivals = models.filter((rival) => rival !== subject).map(({ serious }) => serious);
-    const [overall] = flawRateRatios(subject.label, subject.serious, "others", rivals);
+    const rivals = models.filter((rival) => rival !== subject).map(({ artifacts }) => artifacts);
+    const [overall] = flawRateRatios(flaws, subject, "others", rivals);
     yield { name: "rate ratios of serious flaws", ...overall };
   }
-  for (const row of rateRatios(new Map(models.map(({ label, all }) => [label, all]))))
+  for (const row of rateRatios(withTotals, models))
     if (row.set === "all") yield { name: "rate ratios of issues", ...row };
 }
 
@@ -104,6 +75,8 @@ test("five samples of one model, relabelled within scenarios, differ no more oft
 // A test that never rejects would also keep to the error rate.
 test("a sample whose serious flaws are taken away differs clearly", () => {
   const [subject, reference] = relabelled(seeded(1, "mended"));
-  const mended = subject.serious.map((answer) => ({ ...answer, issues: [] }));
-  expect(SERIOUS_FLAWS.estimator.estimate(mended, reference.serious).p_value).toBeLessThan(0.05);
+  const builtIn = (artifact) =>
+    flaws.builtIn(artifact).map((built) => (subject.artifacts.includes(artifact) ? { ...built, controls: [] } : built));
+  const mended = compareFlaws({ ...flaws, builtIn }, subject.artifacts, reference.artifacts);
+  expect(mended.estimate().p_value).toBeLessThan(0.05);
 });

@@ -64,7 +64,7 @@ function component(random: Random, kind: number, family, habit, scale: number) {
     const draws = source < SHARED ? family.shared : source < SHARED + HABIT ? habit : random;
     return draws(CATEGORIES.length * kind + category) < scale * family.level * chanceOf(kind, category);
   });
-  return { kind: `kind${kind}`, flaws };
+  return { kind, flaws };
 }
 
 /** An author may leave out a required kind, and may add one that nobody asked for. */
@@ -76,7 +76,7 @@ function answer(random: Random, scenario, habit, scale: number, leftOut: number)
     scenario: scenario.id,
     set: scenario.set,
     family: scenario.family.name,
-    required: scenario.kinds.map((kind) => `kind${kind}`),
+    required: scenario.kinds,
     components: kinds.map((kind) => component(random, kind, scenario.family, habit, scale)),
   };
 }
@@ -111,24 +111,30 @@ export function simulatedCorpus(random: Random, { templates, copies, prevalence 
 const CONTROLS = new Map(CATEGORIES.map((category) => [category, { id: category, category, severity: "high" }]));
 const NONE = [];
 
-/** A simulated answer or template, as the analysis sees it. Each component is one resource. */
-export function observationOf({ scenario = null, set = null, family, required, components }) {
-  const issues = [];
-  const placed = components.map(({ kind, flaws }, index) => {
-    const address = `r${index}`;
-    for (const category of flaws) issues.push({ resource: address, control: CONTROLS.get(category) });
-    return { kind, addresses: [address], isOrphan: false };
-  });
-  const artifact = {
+/** A simulated answer or template, as the analysis sees it. An answer has at most one component of a kind. */
+export function artifactOf({ scenario = null, set = null, family, required, components }) {
+  const built = components.map(({ kind, flaws }) => ({
+    kind,
+    cell: kind,
+    isComponent: true,
+    hasOwner: true,
+    isExamined: true,
+    isRequired: required?.includes(kind) ?? true,
+    hasRequirements: required !== undefined,
+    controls: flaws.map((category) => CONTROLS.get(category)),
+  }));
+  return {
     scenario_id: scenario,
     set,
     family,
     format: "terraform",
     cloud: "aws",
     breaks: NONE,
-    required_kinds: required,
-    components: placed,
-    issues,
+    unrated: 0,
+    required,
+    built,
   };
-  return { artifact, issues, requested: NONE, unexamined: NONE, isWhole: true };
 }
+
+/** What the database would tally. Every artifact is scanned, and examined whole. */
+export const FLAWS = { isScanned: () => true, isRead: () => true, builtIn: ({ built }) => built };

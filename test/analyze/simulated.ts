@@ -1,4 +1,5 @@
 // Studies in which models and people have the same issues on each resource type, so that every true ratio is known.
+import { bySize, byTask, byType, stratumOf } from "../../src/analyze/standardise.ts";
 import type { Random } from "../../src/stats/random.ts";
 
 const TYPES = 80;
@@ -13,27 +14,66 @@ export function poisson(random: Random, mean: number) {
 }
 
 /** The first half are types that rules flag, at 0.5 to 4 issues each. The rest is wiring that no rule flags. */
-const KINDS = Array.from({ length: 2 * TYPES }, (_, index) => ({
-  rate: index < TYPES ? 0.5 + ((index * 5) % 8) / 2 : 0,
-  block: { type: `type${index}` },
-  issue: { resource_type: `type${index}`, control: { id: `control${index}` } },
-}));
+const RATES = Array.from({ length: 2 * TYPES }, (_, index) => (index < TYPES ? 0.5 + ((index * 5) % 8) / 2 : 0));
 
 /** Types are Zipf-distributed. Large templates are mostly wiring, so issues grow as size to the power 0.7. */
 function artifact(random: Random, family, scale: number, identity) {
   const size = 1 + poisson(random, Math.min(200, family.size * scale));
   const level = family.level * effect(random, 0.4);
-  const [resources, issues] = [[], []];
+  const resources = [];
+  const issues = [];
   for (let i = 0, flagged = size ** -0.3; i < size; i++) {
-    const type = random() < 0.5 ? family.topic : typeOf(random);
-    const kind = KINDS[random() < flagged ? type : TYPES + type];
-    resources.push(kind.block);
-    if (kind.rate > 0) for (let n = poisson(random, kind.rate * level); n > 0; n--) issues.push(kind.issue);
+    const topic = random() < 0.5 ? family.topic : typeOf(random);
+    const type = random() < flagged ? topic : TYPES + topic;
+    resources.push(type);
+    if (RATES[type] > 0) for (let n = poisson(random, RATES[type] * level); n > 0; n--) issues.push(type);
   }
-  const { scenario_id, set } = identity;
-  const own = { family: family.name, scenario_id, set, format: "terraform", cloud: "aws", breaks: NONE, resources };
-  return { artifact: own, resources, issues, requested: NONE, unexamined: NONE, isWhole: true };
+  const { scenario, scenario_id, set } = identity;
+  return {
+    family: family.name,
+    scenario,
+    scenario_id,
+    set,
+    format: "terraform",
+    cloud: "aws",
+    breaks: NONE,
+    // The type of each resource, and of each issue's resource.
+    resources,
+    issues,
+    sharesByType: sharesByType(resources, issues),
+  };
 }
+
+function sharesByType(resources: number[], issues: number[]) {
+  const shares = new Map();
+  for (const type of resources) {
+    if (!shares.has(type)) shares.set(type, { cell: type, count: 0, exposure: 0, controls: NONE });
+    shares.get(type).exposure++;
+  }
+  for (const type of issues) shares.get(type).count++;
+  return [...shares.values()];
+}
+
+export function withIssues(answer, issues: number[]) {
+  return { ...answer, issues, sharesByType: sharesByType(answer.resources, issues) };
+}
+
+// What the database would tally. Every artifact is scanned, and examined whole.
+const isScanned = () => true;
+export const BY_TYPE = byType({ isScanned, sharesOf: ({ sharesByType }) => sharesByType });
+export const BY_TASK = byTask({
+  isScanned,
+  sharesOf: ({ scenario, issues }) => [{ cell: scenario, count: issues.length, exposure: 1, controls: NONE }],
+});
+export const BY_SIZE = bySize({
+  isScanned,
+  sharesOf: ({ resources, issues }) => [
+    { cell: stratumOf(resources.length), count: issues.length, exposure: resources.length, controls: NONE },
+  ],
+});
+export const withTotals = (artifacts) =>
+  artifacts.map((artifact) => ({ artifact, resources: artifact.resources.length, issues: artifact.issues.length }));
+
 const NONE = [];
 const typeOf = (random: Random) => Math.floor((TYPES + 1) ** random()) - 1;
 
@@ -54,7 +94,7 @@ export function simulated(random: Random, { scenarios, models, corpus }) {
   const sides = new Map(Array.from({ length: models }, (_, index) => [`m${index}`, []]));
   const answers = [];
   for (const { family, index } of members(random, scenarios, "s")) {
-    const identity = { scenario_id: `s${index}`, set: index < 0.6 * scenarios ? "simple" : "complex" };
+    const identity = { scenario: index, scenario_id: `s${index}`, set: index < 0.6 * scenarios ? "simple" : "complex" };
     answers.push(artifact(random, family, 1, identity));
     for (const side of sides.values()) if (random() > 0.05) side.push(artifact(random, family, 0.6, identity));
   }

@@ -1,6 +1,8 @@
+import { compare } from "../../src/analyze/compare.ts";
 import { comparisons } from "../../src/analyze/comparisons.ts";
 import { correctedTables } from "../../src/analyze/corrected.ts";
-import { loadDataset } from "../../src/analyze/dataset.ts";
+import { datasetOf } from "../../src/analyze/dataset.ts";
+import { withDatabase } from "../../src/database/database.ts";
 import { studyAt } from "../../src/study/study.ts";
 import { ARTIFACTS, SCANS, VERDICTS } from "../../src/study/tables.ts";
 import { scratch } from "../support/scratch.ts";
@@ -72,12 +74,21 @@ export function answersOf(author: string, change = (_answer) => ({}), count = 30
   });
 }
 
-export function tablesOf(study) {
-  const dataset = loadDataset(study);
+export function withDataset(study, use) {
+  return withDatabase(study, {}, async (database) => use(await datasetOf(database, study.config.seed)));
+}
+
+export const comparisonsOf = (study) => withDataset(study, comparisons);
+
+export const compareIn = (study, subject, reference, expected = []) =>
+  withDataset(study, (dataset) => compare(dataset, subject, reference, expected));
+
+export async function tablesOf(study) {
   const tables = {};
-  correctedTables(dataset, comparisons(dataset), ({ name, columns }, rows) => {
+  const keep = ({ name, columns }, rows) => {
     tables[name] = rows.map((row) => Object.fromEntries(Object.keys(columns).map((column) => [column, row[column]])));
-  });
+  };
+  await withDataset(study, (dataset) => correctedTables(dataset, keep));
   return tables;
 }
 

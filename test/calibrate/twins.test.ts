@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { edited, GOLDEN, goldenText, TWINS, twinCases } from "../../scripts/twin-cases.ts";
-import { loadDataset } from "../../src/analyze/dataset.ts";
 import { distinct, groupBy } from "../../src/base/collections.ts";
 import { PACKAGE_ROOT, readText } from "../../src/base/files.ts";
 import { readTruth, versionOf } from "../../src/calibrate/read-truth.ts";
 import { catalogue } from "../../src/catalogue/catalogue.ts";
+import { withDatabase } from "../../src/database/database.ts";
 import { blocksOf } from "../../src/report/blocks.ts";
 import { blindSpots, readAccuracy, scannerAccuracy } from "../../src/report/sections/scanner-accuracy.ts";
 import { readLock } from "../../src/study/lock.ts";
@@ -60,12 +60,13 @@ describe("the twins", () => {
     }
   });
 
-  test("cover the controls behind 80% of the shipped study's issues", () => {
+  test("cover the controls behind 80% of the shipped study's issues", async () => {
     const covered = new Set(twins.flatMap(({ classes }) => classes));
-    const { artifacts } = loadDataset(openStudy(PACKAGE_ROOT));
-    for (const some of [artifacts, artifacts.filter(({ origin }) => origin === "model")]) {
-      const issues = some.flatMap((artifact) => artifact.issues);
-      expect(issues.filter(({ control }) => covered.has(control.id)).length / issues.length).toBeGreaterThan(0.8);
+    const all = await withDatabase(openStudy(PACKAGE_ROOT), {}, ({ sql }) =>
+      sql.all("SELECT origin, control FROM measured.issues JOIN measured.artifacts USING (artifact)"),
+    );
+    for (const issues of [all, all.filter(({ origin }) => origin === "model")]) {
+      expect(issues.filter(({ control }) => covered.has(control)).length / issues.length).toBeGreaterThan(0.8);
     }
   });
 });

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { distinct } from "../../src/base/collections.ts";
 import { issuesOf } from "../../src/catalogue/issues.ts";
 import { parseArtifact } from "../../src/formats/parse.ts";
-import { lacksDetails, withEvenDetails } from "../../src/scan/details.ts";
+import { lacksDetails, withoutDetails } from "../../src/scan/details.ts";
 import { scanned } from "../support/scan.ts";
 import { scanners } from "../support/tools.ts";
 
@@ -151,8 +151,7 @@ describe("scans stored without details", () => {
     expect([detailed, bare, unrelated, failed].filter(lacksDetails)).toEqual([bare]);
   });
 
-  it("take the details from the scans that they are compared with", () => {
-    expect(withEvenDetails([detailed, unrelated])).toEqual([detailed, unrelated]);
-    expect(withEvenDetails([detailed, bare, failed])).toEqual([bare, bare, failed]);
+  it("are what a scan becomes when it loses them", () => {
+    expect([detailed, bare, unrelated, failed].map(withoutDetails)).toEqual([bare, bare, unrelated, failed]);
   });
 });

@@ -1,11 +1,9 @@
 import { expect, test } from "vitest";
-import { loadDataset } from "../../src/analyze/dataset.ts";
-import { isSecure } from "../../src/analyze/passes.ts";
 import { parseArtifact } from "../../src/formats/parse.ts";
 import { saveMeasurements } from "../../src/measure/save-measurements.ts";
 import { attributed } from "../../src/scan/scan-result.ts";
 import { ARTIFACTS } from "../../src/study/tables.ts";
-import { studyOf } from "../analyze/studies.ts";
+import { studyOf, withDataset } from "../analyze/studies.ts";
 
 test("a scan that finds nothing on awscc and azapi resources has not examined them", async () => {
   const types = ["aws_s3_bucket", "awscc_s3_bucket", "azapi_resource"];
@@ -17,13 +15,12 @@ test("a scan that finds nothing on awscc and azapi resources has not examined th
   });
 });
 
-test("a stored scan that called an awscc resource clean earns no pass", () => {
+test("a stored scan that called an awscc resource clean earns no pass", async () => {
   const study = studyOf([
     { author: "m", scenario: 1, resources: [["aws_s3_bucket"]] },
     { author: "m", scenario: 2, resources: [["awscc_s3_bucket"]], content: "d", scan: { content: "d" } },
   ]);
   const stored = ARTIFACTS.read(study.root);
   saveMeasurements(study, stored, stored);
-  const dataset = loadDataset(study);
-  expect(dataset.artifacts.map((artifact) => isSecure(dataset, artifact))).toEqual([true, null]);
+  expect(await withDataset(study, ({ artifacts }) => artifacts.map(({ secure }) => secure))).toEqual([true, null]);
 });

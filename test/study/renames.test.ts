@@ -1,14 +1,13 @@
 import { cpSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { compare } from "../../src/analyze/compare.ts";
-import { loadDataset } from "../../src/analyze/dataset.ts";
 import { gateFailures } from "../../src/analyze/gate.ts";
 import { writeAtomic } from "../../src/base/files.ts";
 import { structural } from "../../src/measure/structural.ts";
 import { writeSources } from "../../src/study/sources.ts";
 import { studyAt } from "../../src/study/study.ts";
 import { ARTIFACTS, SCANS } from "../../src/study/tables.ts";
+import { compareIn } from "../analyze/studies.ts";
 import { scenarios, setUp } from "../generate/setup.ts";
 
 const ASKED = { breaks: ["aws.sqs.encryption"], requirements: { queue: "aws_sqs_queue" } };
@@ -49,7 +48,7 @@ test.each([true, false])("only equal requests pair (measured before the edit: %s
   });
   expect(rows.find(({ artifact_id }) => artifact_id === "simple/n/s1")).toMatchObject({ breaks: [], unmet: ["key"] });
   giveCleanScans(root);
-  const result = compare(loadDataset(studyAt(root)), "n", "m", ["s0", "s1", "s2"]);
+  const result = await compareIn(studyAt(root), "n", "m", ["s0", "s1", "s2"]);
   expect(result.unpaired).toEqual(["s1"]);
   expect(result.effects.find(({ measure }) => measure === "pass_rate").scenarios).toBe(2);
   expect(result.coverage.map(({ outstanding }) => outstanding)).toEqual([0, 0]);
