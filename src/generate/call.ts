@@ -4,11 +4,11 @@ import type { Config } from "../study/config.ts";
 import type { ModelConfig, ProviderName } from "../study/model-config.ts";
 import { anthropic } from "./providers/anthropic.ts";
 import { checkEnding, checkPrompt } from "./providers/check-reply.ts";
-import { type Connection, connect, shown } from "./providers/connection.ts";
+import { connect, shown } from "./providers/connection.ts";
 import { failureOf, readError, type VendorError } from "./providers/faults.ts";
 import { gemini } from "./providers/gemini.ts";
 import { compatible, openai } from "./providers/openai.ts";
-import type { Endpoint, Failure, ModelRequest, Outcome, Provider, Reply } from "./providers/provider.ts";
+import type { Connection, Endpoint, Failure, ModelRequest, Outcome, Provider, Reply } from "./providers/provider.ts";
 
 export const PROVIDERS: Record<ProviderName, Provider> = { anthropic, openai, gemini, "openai-compatible": compatible };
 

@@ -1,8 +1,9 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { sum } from "../../stats/descriptive.ts";
-import { type Connection, connect } from "./connection.ts";
+import { connect } from "./connection.ts";
 import { readError, type VendorError } from "./faults.ts";
 import {
+  type Connection,
   type Failure,
   lacking,
   type ModelRequest,

@@ -1,23 +1,8 @@
 import { fetchWithin } from "../../base/http.ts";
-import type { Endpoint } from "./provider.ts";
+import type { Connection, Endpoint, Received } from "./provider.ts";
 
 export function keyOf({ api_key_env }: Pick<Endpoint, "api_key_env">): string | undefined {
   return api_key_env === null ? "none" : process.env[api_key_env]?.trim() || undefined;
-}
-
-/** What came back for the last request. The SDKs drop parts of it: headers, the usage beside an error, a cause. */
-export interface Received {
-  status?: number;
-  headers?: Headers;
-  body?: string;
-  /** Why the response did not arrive, or not whole. */
-  error?: unknown;
-}
-
-export interface Connection {
-  /** In the shape that the Anthropic and OpenAI clients share. Retries are ours, so that limits hold for them. */
-  options: { apiKey: string; baseURL: string; timeout: number; maxRetries: 0; fetch: typeof fetch };
-  received(): Received;
 }
 
 export function connect(endpoint: Endpoint): Connection {

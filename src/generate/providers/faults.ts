@@ -1,7 +1,6 @@
 import { InputError } from "../../base/errors.ts";
 import { causesOf, waitAskedIn } from "../../base/http.ts";
-import type { Received } from "./connection.ts";
-import { type Failure, type Reply, type Usage, usageOf } from "./provider.ts";
+import { type Failure, type Received, type Reply, type Usage, usageOf } from "./provider.ts";
 
 /** The `error` of a response's body, which all vendors shape much alike. */
 export interface VendorError {

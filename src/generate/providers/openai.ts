@@ -1,7 +1,8 @@
 import type OpenAI from "openai";
-import { type Connection, connect } from "./connection.ts";
+import { connect } from "./connection.ts";
 import { readError, type VendorError } from "./faults.ts";
 import {
+  type Connection,
   type Endpoint,
   type Failure,
   lacking,

@@ -1,6 +1,5 @@
 import type { Ending } from "../../study/cells.ts";
 import type { ModelConfig, ProviderName } from "../../study/model-config.ts";
-import type { Connection } from "./connection.ts";
 
 export interface Prompt {
   system?: string;
@@ -14,6 +13,21 @@ export interface Endpoint {
   api_key_env: string | null;
   /** Seconds. */
   timeout: number;
+}
+
+/** What came back for the last request. The SDKs drop parts of it: headers, the usage beside an error, a cause. */
+export interface Received {
+  status?: number;
+  headers?: Headers;
+  body?: string;
+  /** Why the response did not arrive, or not whole. */
+  error?: unknown;
+}
+
+export interface Connection {
+  /** In the shape that the Anthropic and OpenAI clients share. Retries are ours, so that limits hold for them. */
+  options: { apiKey: string; baseURL: string; timeout: number; maxRetries: 0; fetch: typeof fetch };
+  received(): Received;
 }
 
 /** All that a call needs, as JSON. `settings` are fields of the vendor's request, sent as they stand. */
