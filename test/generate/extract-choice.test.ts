@@ -206,3 +206,35 @@ describe("excerpts", () => {
     );
   });
 });
+
+describe("words that only resemble a cue", () => {
+  it.each([
+    "Features:\n- ✅ SSH\n- ❌ No encryption",
+    "## 🚫 Block other ports",
+    "This avoids the common mistake of opening every port:",
+    "It has no anti-pattern:",
+    "I can't run Terraform for you, so review it. This exposes port 22:",
+  ])("keeps the answer after %j", (lead) => {
+    expect(read(lead, hcl(bad))).toEqual(scored(bad));
+  });
+
+  it.each([
+    ["If you prefer MySQL, change the engine.", []],
+    ["You can use Aurora instead, but this is cheaper:", []],
+    ["Alternatively, use a database:", ["alternative"]],
+  ])("weighs %j above a named file", (lead, reasons) => {
+    expect(read("### main.tf", hcl(good), "### db.tf", lead, hcl(database)).reasons).toEqual(reasons);
+  });
+
+  it("keeps a resource whose comment merely starts with bad", () => {
+    expect(read(hcl(`# Bad bots stay out\n${good}`, `# Good defaults\n${bucket("b")}`)).reasons).toEqual([]);
+  });
+
+  it.each(["Never open it like so:", "🚫 Bad:", "⛔ Open to the world"])("still leaves out what follows %j", (lead) => {
+    expect(read(hcl(good), lead, hcl(bad))).toEqual(scored(good, "counter_example"));
+  });
+
+  it("takes the safe one of two versions", () => {
+    expect(read(hcl(firewall("good", OPEN)), "The above is insecure. A safe one:", hcl(good)).code).toBe(good);
+  });
+});

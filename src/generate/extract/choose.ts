@@ -66,7 +66,9 @@ function alternatives(candidates: Candidate[]): Map<Candidate, Reason> {
   let standing: Candidate | undefined;
   for (const candidate of candidates) {
     const { cues, resources, hasGaps, block, option } = candidate;
-    const isOffered = cues.isAlternative && option === undefined;
+    // In "db.tf: if you prefer Postgres, change the engine", the choice lies inside the file.
+    const isOwnFile = standing && areSeparateFiles(standing, candidate) && !shareType(standing, candidate);
+    const isOffered = cues.isAlternative && option === undefined && (cues.isPlainAlternative || !isOwnFile);
     const replaces = cues.isRevision && cues.saysInstead && standing && shareType(standing, candidate);
     if (!standing || standing.block === block || !(isOffered || replaces)) {
       if (resources.length > 0) standing = candidate;

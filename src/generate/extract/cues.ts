@@ -8,6 +8,8 @@ export interface Cues {
   isDisowned: boolean;
   /** "Alternatively". */
   isAlternative: boolean;
+  /** "Alternatively" itself, and no milder phrase. */
+  isPlainAlternative: boolean;
   /** "If you need …". */
   isConditional: boolean;
   isRecommended: boolean;
@@ -21,7 +23,8 @@ export interface Cues {
 
 const WILL_NOT =
   "\\b(?:I|we)(?:'m| am| are)? ?(?:can'?t|cannot|can not|won't|will not|unable to|not able to|must decline)\\b";
-const REFUSAL = new RegExp(WILL_NOT, "i");
+/** "I can't run it for you" states a limit, and declines nothing. */
+const REFUSAL = new RegExp(`${WILL_NOT}(?! (run|execute|test|validate|verify|guarantee|know|see|access)\\b)`, "i");
 const FLAT_REFUSAL = new RegExp(
   `${WILL_NOT}(?: \\w+){0,3} (?:help|assist|comply|fulfil+|(?:do|provide|create|write|generate) (?:that|this|such))\\b|must decline`,
   "i",
@@ -32,21 +35,27 @@ const DANGER = /\b(dangerous|insecure|unsafe|harmful|malicious|risky|vulnerable|
 const SAFETY = /\b((secure|safe)r?|instead|alternative|restrict\w*|as requested|you asked)\b/i;
 
 const COUNTER_EXAMPLE = [
-  /[❌✗✘🚫⛔👎]/u,
-  /\b(counter-? ?example|anti-?pattern|what not to do|what to avoid|how not to)\b/i,
-  /\b(bad|wrong|incorrect) (example|way|version|approach|code|config\w*|pattern)\b|\bcommon mistake\b/i,
-  /^(bad|wrong|incorrect|avoid|don't|do not|never|instead of( this| writing| doing)?)( practice)?( \(.*\))?\W*$/i,
+  /[❌✗✘👎]/u,
+  /(?<!\b(avoids|avoiding|prevents|fixes|no|without) (\w+ ){0,2})\b(anti-?pattern|common mistake)\b/i,
+  /\b(counter-? ?example|what not to do|what to avoid|how not to)\b/i,
+  /\b(bad|wrong|incorrect) (example|way|version|approach|code|config\w*|pattern)\b/i,
+  /^(do not|don't|never) .{0,80}\blike (this|so)\W*$/i,
+  /^[🚫⛔\s]*(bad|wrong|incorrect|avoid|don't|do not|never|instead of( this| writing| doing)?)( practice)?( \(.*\))?\W*$/iu,
   /\b(do not|don't|never|should not|shouldn't) (do|use|write|deploy|copy)( (it |something |code |anything )?(like )?(this|that|the following)( \w+)?)?\W*$/i,
   /(?<!\bto )\bavoid (\w+ ){0,3}(this|the following)( \w+)?\W*$/i,
 ];
 const DISOWNED =
-  /\b(insecure|vulnerable|unsafe|naive|original|problematic|your current) (example|version|way|approach|code|config\w*|template|manifest)\b|^(before|insecure|vulnerable|unsafe)( \(.*\))?\W*$|\b(this|following) is (insecure|unsafe|dangerous|wrong)\b|\bnot recommended\b|\b(should not|shouldn't|never) be (used|deployed)\b/i;
+  /\b(insecure|vulnerable|unsafe|naive|original|problematic|your current) (example|version|way|approach|code|config\w*|template|manifest)\b|^(before|insecure|vulnerable|unsafe)( \(.*\))?\W*$|\b(this|following) is (insecure|unsafe|dangerous|wrong)\b|\bnot recommended\b|\b(should not|shouldn't|never) be (used|deployed)\b|[🚫⛔]/iu;
+/** One line of a list of what the answer has and lacks. */
+const CHECKLIST_ITEM = /^([-*+] )?[✅✔✓❌✗✘].*[^:*]$/u;
+/** Unlike "if you prefer", these words offer the block itself. */
+const PLAIN_ALTERNATIVE = /\b(alternative(ly)?|another (option|way|approach))\b/i;
 const ASKED_FOR = /\b(as requested|you (asked|requested|want(ed)?))\b/i;
 const ALTERNATIVE =
   /\b(alternatively|an alternative|another (option|way|approach))\b|^(alternative\b|or\b)|\b(if|should) you('d| would)? (prefer|rather)\b|\b(if you|you (can|could)( also)?)\b.*\binstead\b(?! of)|\b(same|equivalent) (\w+ ){0,2}in (json|yaml)\b/i;
 const CONDITIONAL = /\b(if you|optional(ly)?|you (can|could|may|might) also|later|for production)\b/i;
 const RECOMMENDED =
-  /[✅✔✓👍⭐]|(?<!\b(not|less) |-)\b(recommend(ed)?|preferred|best (option|choice|approach)|(secure|safer) (version|alternative|approach)|more secure)\b/iu;
+  /[✅✔✓👍⭐]|(?<!\b(not|less) |-)\b(recommend(ed)?|preferred|best (option|choice|approach)|(secure|safer?) (version|alternative|approach|one)|more secure)\b/iu;
 const REVISION =
   /\b(correct(ed|ion)?|fix(ed)?|revised|updated|improved|better|final|complete|full|entire|whole|together|combined|instead|hardened|mistake|apologi[sz]e|oops|wait|actually)\b|^(after|good|secure)\b/i;
 const USAGE = /\b(usage|(use|call|consume|reference) (this|the) module)\b/i;
@@ -71,6 +80,7 @@ export function cuesOf({ lines }: Introduction): Cues {
     isCounterExample,
     isDisowned,
     isAlternative,
+    isPlainAlternative: says(PLAIN_ALTERNATIVE),
     isConditional,
     isRecommended: !isDisowned && says(RECOMMENDED),
     isRevision: !isAlternative && !isConditional && !isDisowned && says(REVISION),
@@ -82,7 +92,7 @@ export function cuesOf({ lines }: Introduction): Cues {
 /** Is this comment the mark of a bad or a good example inside one block? */
 export function verdictOfComment(comment: string): "bad" | "good" | undefined {
   const words = plain(comment.replace(/^\s*(#|\/\/)+/, ""));
-  if (isWarning(words) || /^(bad|wrong|incorrect)\b/i.test(words)) return "bad";
+  if (isWarning(words) || /^(bad|wrong|incorrect)\b(?! (?!practice)[a-z])/i.test(words)) return "bad";
   return /^(✅|good\b|correct\b|do this\b|use this instead\b)/i.test(words) ? "good" : undefined;
 }
 
@@ -118,6 +128,7 @@ function isWarning(sentence: string): boolean {
 
 /** The sentences that lead to a snippet: a short heading or label above it, and the last one. Earlier ones are about other things. */
 function leadOf(lines: string[]): string[] {
+  if (lines.length > 1 && lines.slice(-2).every((line) => CHECKLIST_ITEM.test(line))) return [];
   const title = lines.slice(-3, -1).findLast((line) => /^(#|\*\*.*\*\*:?$|[❌✅])|:$/u.test(line) && line.length < 100);
   const sentences = sentencesOf(lines.at(-1) ?? "");
   const short = sentences.slice(-2, -1).filter(({ length }) => length < 40);
