@@ -2,7 +2,7 @@ import { distinct, groupBy, sortedBy } from "../base/collections.ts";
 import { type Component, componentsOf } from "../catalogue/components.ts";
 import { type Issue, issuesOf, type Scans } from "../catalogue/issues.ts";
 import { kindOf } from "../catalogue/kinds.ts";
-import { withEvenDetails } from "../scan/details.ts";
+import { lacksDetails, withEvenDetails } from "../scan/details.ts";
 import { SCANNER_NAMES, type ScannerName } from "../scan/scanner.ts";
 import { readLock } from "../study/lock.ts";
 import type { Study } from "../study/study.ts";
@@ -39,6 +39,8 @@ export interface Dataset {
   seed: number;
   /** False if housekeeping issues were dropped. */
   housekeeping: boolean;
+  /** Some scans lack the details of their findings, so no details are used. */
+  dropsDetails: boolean;
 }
 
 export interface Selection {
@@ -71,10 +73,8 @@ export function loadDataset({ root, config }: Study, selection: Selection = {}):
     const preferred = selection.preferStored ? [STORED_RULES, locked] : [locked, STORED_RULES];
     rules[name] = preferred.find((one) => one && present.includes(one));
   }
-  const counted = groupBy(
-    withEvenDetails(chosen.flatMap(current).filter((scan) => scan.rules === rules[scan.scanner])),
-    ({ artifact_id }) => artifact_id,
-  );
+  const comparable = chosen.flatMap(current).filter((scan) => scan.rules === rules[scan.scanner]);
+  const counted = groupBy(withEvenDetails(comparable), ({ artifact_id }) => artifact_id);
   // A study has up to millions of issues, and only a few lists of the scanners that report one.
   const lists = new Map<string, ScannerName[]>();
   const listOf = (names: ScannerName[]): ScannerName[] =>
@@ -108,6 +108,7 @@ export function loadDataset({ root, config }: Study, selection: Selection = {}):
     references,
     seed: config.seed,
     housekeeping,
+    dropsDetails: comparable.some(lacksDetails),
   };
 }
 

@@ -5,6 +5,7 @@ import type { Scenario } from "../study/scenarios.ts";
 import type { Study } from "../study/study.ts";
 import { extract } from "./extract/extract.ts";
 import type { Answer, Job } from "./jobs.ts";
+import { isAtLimit } from "./providers/check-reply.ts";
 
 /** A cell that the study's settings ask for. */
 export interface Attempt {
@@ -31,7 +32,9 @@ export function recordOf({ key, address, request: { provider, model, settings, s
 
 export function writeAttempt(study: Study, { cell, scenario, job }: Attempt, answer: Answer): void {
   const { text, ending, ...rest } = answer;
-  const { files, ...extraction } = extract(text, scenario.format, ending);
+  // The store may hold an answer from release 0.1.0, which took the server's word for it.
+  const isCut = ending === "complete" && isAtLimit(answer.usage, job.request.max_tokens);
+  const { files, ...extraction } = extract(text, scenario.format, isCut ? "cut" : ending);
   const asked = askedOf(scenario, cell.wording);
   writeReply(study, cell, files, { ...extraction, reply: text, request: recordOf(job), asked, ...rest });
 }

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { isFault } from "../base/errors.ts";
 import { notify, print } from "../base/terminal.ts";
 import type { SourceFile } from "../formats/template.ts";
@@ -17,6 +18,7 @@ import { readScenarios } from "../study/scenarios.ts";
 import type { Study } from "../study/study.ts";
 import { endingOf } from "./extract/ending.ts";
 import { EXTRACTOR_VERSION, extract } from "./extract/extract.ts";
+import { isAtLimit } from "./providers/check-reply.ts";
 
 /** A stored reply that an earlier extractor read, and what today's makes of it. */
 interface Outdated {
@@ -78,8 +80,31 @@ function* outdated(study: Study, models?: string[]): Iterable<Outdated> {
 }
 
 /** Release 0.1.0 did not store it. Of a reply that we asked for, the status tells what the vendor's reason meant. */
-function unrecordedEnding({ request, status, finish_reason }: StoredReply): Ending {
+function unrecordedEnding(stored: StoredReply): Ending {
+  const { request, status, finish_reason } = stored;
   if (!request) return endingOf(finish_reason);
   if (status === "truncated") return "cut";
-  return status === "refused" ? "refused" : "complete";
+  if (status === "refused") return "refused";
+  return stoppedAtLimit(stored) ? "cut" : "complete";
+}
+
+const tokens = z.number().nullable();
+const limit = z.number().optional();
+/** The counts of a call, and its limit in each vendor's words. */
+const countedCall = z.object({
+  usage: z.object({ completion_tokens: tokens, reasoning_tokens: tokens }),
+  request: z.object({
+    settings: z.object({
+      max_tokens: limit,
+      max_completion_tokens: limit,
+      generationConfig: z.object({ maxOutputTokens: limit }).optional(),
+    }),
+  }),
+});
+
+function stoppedAtLimit(stored: StoredReply): boolean {
+  const { data: call } = countedCall.safeParse(stored);
+  if (!call) return false;
+  const { max_tokens, max_completion_tokens, generationConfig } = call.request.settings;
+  return isAtLimit(call.usage, max_completion_tokens ?? max_tokens ?? generationConfig?.maxOutputTokens);
 }

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join, relative, sep } from "node:path";
+import { groupBy, sortedBy } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { entriesOf, readText } from "../base/files.ts";
 import { answerIn, readArtifact } from "../formats/read-artifact.ts";
@@ -21,6 +22,8 @@ export interface Listed {
   outcome?: ArtifactStatus;
   /** The artifact that this one repeats. */
   copyOf?: string;
+  /** The model that the vendor says answered. */
+  version?: string;
 }
 
 /** `structural` fills these in from the request that an artifact answered. */
@@ -49,7 +52,8 @@ export function inventory(study: Study, scenarios: Map<string, Scenario>): Liste
       source_valid: reply?.source_valid,
       request: requestIn(reply),
     };
-    return reply && reply.status !== "ok" ? { identity, outcome: reply.status } : { identity, files };
+    const version = reply?.model_version || undefined;
+    return reply && reply.status !== "ok" ? { identity, version, outcome: reply.status } : { identity, version, files };
   });
   const sets = new Map(generated.map(({ identity }) => [identity.scenario_id, identity.set]));
   const answers = entriesOf(join(study.root, "human_reference/answers"), "folder").map((id): Listed => {
@@ -74,6 +78,17 @@ export function inventory(study: Study, scenarios: Map<string, Scenario>): Liste
     };
   });
   return [...generated, ...answers, ...corpusUnits(study), ...datasetUnits(study)];
+}
+
+/** The attempts that another model answered than most of their label's. Release 0.1.0 let them in. */
+export function fromOtherVersions(listed: Listed[]): Listed[] {
+  const named = listed.filter(({ version }) => version !== undefined);
+  return [...groupBy(named, ({ identity }) => identity.author).values()].flatMap((entries) => {
+    const byVersion = [...groupBy(entries, ({ version }) => version).values()];
+    return sortedBy(byVersion, ({ length }) => -length)
+      .slice(1)
+      .flat();
+  });
 }
 
 function corpusUnits({ root }: Study): Listed[] {

@@ -1,9 +1,12 @@
 // What the reader of a study's numbers must know of its files.
 import { distinct, groupBy } from "../base/collections.ts";
 import { someOf } from "../base/terminal.ts";
+import type { SourceFile } from "../formats/template.ts";
 import { lacksDetails } from "../scan/details.ts";
+import { lacksValues } from "../scan/scan-all.ts";
 import { plainId } from "../study/request.ts";
 import { type Artifact, type Scan, STORED_RULES } from "../study/tables.ts";
+import type { Listed } from "./inventory.ts";
 import type { Row } from "./pairing.ts";
 
 export function abandonedNotices(abandoned: Map<string, Artifact[]>): string[] {
@@ -18,6 +21,13 @@ export function doubleNotices(doubles: Row[]): string[] {
   if (doubles.length === 0) return [];
   const paths = someOf(doubles.map(({ path }) => path));
   return [`Not counted, since the same author's answer to the same request counts under another name: ${paths}.`];
+}
+
+export function otherVersionNotices(strays: Listed[]): string[] {
+  return [...groupBy(strays, ({ identity }) => identity.author)].map(([author, entries]) => {
+    const paths = someOf(entries.map(({ identity, version }) => `generated/${identity.artifact_id} ("${version}")`));
+    return `Not counted, since most replies of ${author} come from another model, and one label stands for one: ${paths}.`;
+  });
 }
 
 export function otherRequestNotices(artifacts: Artifact[]): string[] {
@@ -46,6 +56,21 @@ export function scanNotices(artifacts: Artifact[], scans: Scan[], isHere: (row: 
   }
   if (undetailed.length > 0) notices.push(detailsNotice(undetailed, isHere));
   return notices;
+}
+
+export function valuesNotices(located: { artifact: Artifact; files?: () => SourceFile[] }[], scans: Scan[]): string[] {
+  const byArtifact = groupBy(scans, ({ artifact_id }) => artifact_id);
+  const paths = located.flatMap(({ artifact: { artifact_id, content, format, file_name, path }, files }) => {
+    if (!files || !content || !format) return [];
+    const own = (byArtifact.get(artifact_id) ?? []).filter(
+      (scan) => scan.content === content && scan.rules !== STORED_RULES,
+    );
+    return own.some((scan) => lacksValues(scan, { content, format, file_name, files }, scan.scanner)) ? path : [];
+  });
+  if (paths.length === 0) return [];
+  return [
+    `Scanned without the values in their .tfvars files, so their issues may be wrong: ${someOf(paths)}. Run --phase scan.`,
+  ];
 }
 
 function detailsNotice(artifacts: Artifact[], isHere: (row: Row) => boolean): string {

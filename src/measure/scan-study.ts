@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { InputError } from "../base/errors.ts";
 import { lacksDetails } from "../scan/details.ts";
-import { rulesOf, type ScanCounts, scanAll, type ToolVersion } from "../scan/scan-all.ts";
+import { lacksValues, rulesOf, type ScanCounts, scanAll, type ToolVersion } from "../scan/scan-all.ts";
 import type { ScannerName } from "../scan/scanner.ts";
 import { LOCK_FILE, readLock, writeLock } from "../study/lock.ts";
 import { toolsOf } from "../study/queued.ts";
@@ -39,9 +39,11 @@ export async function scanStudy(
   });
   const work = tools.map((tool) => {
     const rules = rulesOf(tool);
-    const artifacts = scannable.filter(({ artifact_id, content }) => {
+    const artifacts = scannable.filter((artifact) => {
+      const { artifact_id, content } = artifact;
       const scan = scans.get(scanKey({ artifact_id, scanner: tool.name, rules }));
-      return scan?.content !== content || scan.rules !== rules || scan.retry || lacksDetails(scan);
+      if (scan?.content !== content || scan.rules !== rules) return true;
+      return scan.retry || lacksDetails(scan) || lacksValues(scan, artifact, tool.name);
     });
     return { tool, artifacts };
   });

@@ -13,8 +13,15 @@ import { ARTIFACTS, type Artifact, type ArtifactStatus, SCANS, type Structure } 
 import { adoptBaseline } from "./adopt-baseline.ts";
 import { deletionsIn, hasMoved, isPresent, rememberPresent } from "./deletions.ts";
 import { withFamilies } from "./families.ts";
-import { inventory, type Listed } from "./inventory.ts";
-import { abandonedNotices, doubleNotices, otherRequestNotices, scanNotices } from "./notices.ts";
+import { fromOtherVersions, inventory, type Listed } from "./inventory.ts";
+import {
+  abandonedNotices,
+  doubleNotices,
+  otherRequestNotices,
+  otherVersionNotices,
+  scanNotices,
+  valuesNotices,
+} from "./notices.ts";
 import { paired, type Row } from "./pairing.ts";
 import { saveMeasurements } from "./save-measurements.ts";
 import { withShippedStructure } from "./shipped-measurements.ts";
@@ -58,6 +65,8 @@ export async function measure(study: Study): Promise<{ located: Located[]; notic
     abandoned.delete(author);
     for (const { artifact_id } of gone) rows.delete(artifact_id);
   }
+  const strays = fromOtherVersions(listed);
+  for (const { identity } of strays) rows.delete(identity.artifact_id);
 
   const { rows: counted, doubles } = paired([...rows.values()], scenarios, isHere);
   const judged = await withRequirements(study, counted, entries, before, scenarios);
@@ -75,8 +84,10 @@ export async function measure(study: Study): Promise<{ located: Located[]; notic
   const notices = [
     ...abandonedNotices(abandoned),
     ...doubleNotices(doubles),
+    ...otherVersionNotices(strays),
     ...otherRequestNotices(artifacts),
     ...scanNotices(artifacts, SCANS.read(study.root), isHere),
+    ...valuesNotices(located, SCANS.read(study.root)),
   ];
   try {
     rememberPresent(study, [...present, ...[...abandoned.values()].flat().map(({ artifact_id }) => artifact_id)]);

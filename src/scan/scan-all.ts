@@ -7,8 +7,8 @@ import type { Format, SourceFile } from "../formats/template.ts";
 import type { JobQueue } from "../queue/coordinator.ts";
 import { lacksDetails } from "./details.ts";
 import type { OnScan, Reported } from "./scan-batch.ts";
-import { type FullScan, withoutFindings } from "./scan-result.ts";
-import type { Tool } from "./scanner.ts";
+import { type FullScan, type ScanResult, withoutFindings } from "./scan-result.ts";
+import type { ScannerName, Tool } from "./scanner.ts";
 import { SCANNERS } from "./scanners/index.ts";
 
 /** Raise when staging or attribution changes what a scan gives. Everything is then scanned again. */
@@ -57,6 +57,16 @@ export function scanNeed(tool: ToolVersion): string {
   return `${tool.name} ${rulesOf(tool)}`;
 }
 
+function needsValues({ format, file_name, files }: Scannable, scanner: ScannerName): boolean {
+  if (!SCANNERS[scanner].ignoresValues || format !== "terraform" || file_name !== null) return false;
+  return files().some(({ path }) => path.endsWith(".tfvars"));
+}
+
+/** Whether a scan was made without the values in the artifact's `.tfvars` files, which a new one would have. */
+export function lacksValues(scan: ScanResult, artifact: Scannable, scanner: ScannerName): boolean {
+  return !scan.given_values && needsValues(artifact, scanner);
+}
+
 /** Reports one scan per artifact and tool, running those that the store lacks. Equal content is scanned once. */
 export async function scanAll<T extends Scannable>(
   work: { tool: Tool | QueuedTool; artifacts: T[] }[],
@@ -75,6 +85,7 @@ export async function scanAll<T extends Scannable>(
     const missing = [...groupBy(artifacts, ({ content }) => content).values()].filter((copies) => {
       const stored = store.get(keyOf(copies, tool));
       if (!stored || lacksDetails(stored.result)) return true;
+      if (copies.some((artifact) => lacksValues(stored.result, artifact, tool.name))) return true;
       deliver(copies, tool, stored, true);
       return false;
     });
@@ -88,7 +99,9 @@ export async function scanAll<T extends Scannable>(
   const here = new PQueue({ concurrency: jobs ?? availableParallelism() });
   const scanOne = (tool: Tool | QueuedTool, members: T[][]): Promise<void> => {
     const sources = (): SourceFile[][] => members.map(([first]) => first!.files());
-    const keep: OnScan = (index, scan, final) => {
+    const keep: OnScan = (index, made, final) => {
+      const hasValues = members[index]?.some((artifact) => needsValues(artifact, tool.name));
+      const scan: FullScan = hasValues ? { ...made, result: { ...made.result, given_values: true } } : made;
       if (final) store.put(keyOf(members[index]!, tool), scan);
       else counts.interrupted++;
       deliver(members[index]!, tool, scan, final);

@@ -32,6 +32,8 @@ export interface ScanResult {
   /** Suppression markers that were switched off; null when somebody else ran the scanner. */
   suppressions: number | null;
   reason?: string;
+  /** Set if the scanner passes over `.tfvars` files and was given their values. Release 0.1.0 gave it none. */
+  given_values?: true;
 }
 
 /** A result with the scanner's own words, which stay out of the measurement tables. */

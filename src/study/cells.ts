@@ -75,7 +75,7 @@ const extraction = z.object({
 });
 export type Extraction = z.infer<typeof extraction>;
 
-/** Release 0.1.0 stored none of the optional fields but `source_valid`. */
+/** Release 0.1.0 stored none of the optional fields but `model_version` and `source_valid`. */
 const storedReply = z.looseObject({
   format_version: z.number(),
   ...extraction.partial({ left_out: true, ending: true, extractor_version: true }).shape,
@@ -83,6 +83,8 @@ const storedReply = z.looseObject({
   files: z.record(z.string(), z.string()).optional(),
   reply: z.string(),
   finish_reason: z.string().nullable(),
+  /** The model that the vendor says answered. Imported replies have none. */
+  model_version: z.string().nullish(),
   /** The verdict of `terraform validate` that came with an import. */
   source_valid: z.boolean().optional(),
 });

@@ -1,15 +1,17 @@
 import { appendFileSync, cpSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import { filesUnder, readText, writeAtomic } from "../../src/base/files.ts";
+import { filesUnder, hashOf, readText, writeAtomic } from "../../src/base/files.ts";
 import { writeJson } from "../../src/base/json.ts";
+import { openStore } from "../../src/base/store.ts";
 import { runPhases } from "../../src/cli/phases.ts";
 import { parseArtifact } from "../../src/formats/parse.ts";
 import { contentHash, findArtifacts, readArtifact } from "../../src/formats/read-artifact.ts";
 import { extract } from "../../src/generate/extract/extract.ts";
 import { extractAgain, warnOfOutdated } from "../../src/generate/extract-again.ts";
 import { importOutputs } from "../../src/generate/import-outputs.ts";
-import { structural } from "../../src/measure/structural.ts";
+import { scanStudy } from "../../src/measure/scan-study.ts";
+import { measure, structural } from "../../src/measure/structural.ts";
 import { scanFiles } from "../../src/scan/scan-files.ts";
 import { editedFiles, folderOf, listCells, readReply, writeReply } from "../../src/study/cells.ts";
 import { openStudy } from "../../src/study/study.ts";
@@ -207,6 +209,59 @@ describe("stored replies", () => {
     stderr.mockRestore();
     expect(readText(main)).toBe(`${deployment("web")}\n`);
     expect(readReply(study, CELL)).toMatchObject({ source_valid: true, left_out: [{ reason: "excerpt" }] });
+  });
+
+  it.each([
+    [{ max_tokens: 100 }, "truncated"],
+    [{ max_completion_tokens: 100 }, "truncated"],
+    [{ generationConfig: { maxOutputTokens: 100 } }, "truncated"],
+    [{ max_tokens: 200 }, "ok"],
+    [{}, "ok"],
+  ])("reads 100 tokens under %j as %s", (settings, status) => {
+    const { study } = oldStudy();
+    const call = { request: { settings }, usage: { completion_tokens: 100, reasoning_tokens: null } };
+    writeJson(join(folderOf(study, CELL), "reply.json"), { ...readReply(study, CELL), ...call });
+    extractAgain(study);
+    expect(readReply(study, CELL).status).toBe(status);
+  });
+
+  it("counts only the commonest version under a label, and names the others", async () => {
+    const study = studyWith();
+    for (const [scenario_id, model_version] of Object.entries({ a: "v2", b: "v1", c: "v1", d: null })) {
+      const reply = hcl(bucket(scenario_id));
+      const { files, ...extraction } = extract(reply, null, "complete");
+      writeReply(study, { ...CELL, scenario_id }, files, {
+        ...extraction,
+        reply,
+        finish_reason: "stop",
+        model_version,
+      });
+    }
+    expect((await measure(study)).notices).toEqual([expect.stringContaining('generated/simple/m/a ("v2").')]);
+    expect(ARTIFACTS.read(study.root).map(({ scenario_id }) => scenario_id)).toEqual(["b", "c", "d"]);
+  });
+
+  it.runIf(tools)("scans again only what Trivy saw without its values", { timeout: 120_000 }, async () => {
+    const study = studyWith({
+      "generated/simple/m/s/main.tf": ROOTS["dev/main.tf"],
+      "generated/simple/m/s/terraform.tfvars": `cidr = ${OPEN}`,
+      "generated/simple/m/t/main.tf": bucket("a"),
+      "generated/simple/m/t/variables.tf": VARIABLE,
+    });
+    await scanStudy(study);
+    const scans = SCANS.read(study.root);
+    const store = openStore(study.store, "scans");
+    const older = scans.map(({ given_values: _, ...scan }) => scan);
+    SCANS.write(study.root, older);
+    for (const { content, scanner, rules } of scans) {
+      const key = hashOf([content, scanner, rules]);
+      const stored = store.get(key);
+      store.put(key, { ...stored, result: { ...stored.result, given_values: undefined } });
+    }
+    expect((await measure(study)).notices).toEqual([expect.stringMatching(/tfvars.*: generated\/simple\/m\/s\. /)]);
+    expect(await scanStudy(study)).toMatchObject({ wanted: 1, scanned: 1 });
+    expect(SCANS.read(study.root)).toEqual(scans);
+    expect(await scanStudy(study)).toMatchObject({ wanted: 0 });
   });
 
   it("never overwrites an edit, even one that only removes a line", () => {

@@ -1,6 +1,7 @@
 import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { loadDataset } from "../../src/analyze/dataset.ts";
 import { PACKAGE_ROOT, writeAtomic } from "../../src/base/files.ts";
 import { runPhases } from "../../src/cli/phases.ts";
 import { query } from "../../src/index.ts";
@@ -112,4 +113,5 @@ test("a copy of older shipped measurements takes the present ones, where the con
   SCANS.write(study.root, [{ ...olderScan(other), content: "other" }]);
   expect((await measure(study)).notices).toEqual([expect.stringMatching(/without details.*--scanner kics/)]);
   expect(SCANS.read(study.root).filter(lacksDetails)).toHaveLength(1);
+  expect(loadDataset(study).dropsDetails).toBe(true);
 });

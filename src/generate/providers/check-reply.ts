@@ -4,7 +4,10 @@ import type { Completion, Failure, Outcome, Prompt, Reply, Usage } from "./provi
 const OVERSHOOT = 1.01;
 
 /** Most servers count the reasoning against the limit, and some the answer alone. */
-function isAtLimit({ completion_tokens: all, reasoning_tokens }: Usage, limit: number | undefined): boolean {
+export function isAtLimit(
+  { completion_tokens: all, reasoning_tokens }: Pick<Usage, "completion_tokens" | "reasoning_tokens">,
+  limit: number | undefined,
+): boolean {
   if (all === null || limit === undefined) return false;
   const answer = reasoning_tokens === null ? all : all - reasoning_tokens;
   return answer >= limit || (all >= limit && all <= limit * OVERSHOOT);
