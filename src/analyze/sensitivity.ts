@@ -14,7 +14,7 @@ import {
   SERIOUS_FLAWS,
   SIZE_MATCHED,
 } from "./measures.ts";
-import type { View } from "./observe.ts";
+import type { Observation, View } from "./observe.ts";
 import { mainMatchups, observedIn, type Side } from "./sides.ts";
 import { bySize } from "./standardise.ts";
 import type { CONCLUSIONS, RowOf, SENSITIVITY } from "./tables.ts";
@@ -59,6 +59,24 @@ const FLAW_SEVERITIES: Variant[] = [
     },
   },
 ];
+
+/**
+ * Only the kinds that both sides built. Requirements that were read off people's answers leave those answers no extras,
+ * so a model's flawed extras count while people's flaws in what the model left out do not.
+ */
+const WITHOUT_EXTRAS: Variant = {
+  factor: "extras",
+  level: "left out",
+  estimator: {
+    ...SERIOUS_FLAWS.estimator,
+    estimate: (subject, reference) =>
+      SERIOUS_FLAWS.estimator.estimate(subject.map(withoutRequirements), reference.map(withoutRequirements)),
+  },
+};
+
+function withoutRequirements(observation: Observation): Observation {
+  return { ...observation, artifact: { ...observation.artifact, required_kinds: undefined } };
+}
 
 /** The pooled ratios again, under one other choice at a time. */
 export function sensitivity(dataset: Dataset, estimates: Comparison[]): Row[] {
@@ -139,6 +157,7 @@ function variantsOf(
       ours,
     })),
     ...[...groupBy(reworded, ({ wording }) => wording!)].map(([level, ours]) => ({ factor: "wording", level, ours })),
+    ...(measure === SERIOUS_FLAWS && reference.name === "answers" ? [WITHOUT_EXTRAS] : []),
     ...(measure === SIZE_MATCHED ? STRATA : []),
     ...several(sources)
       .filter((source) => relevant.has(source))

@@ -4,7 +4,7 @@ import type { Comparison } from "../analyze/comparisons.ts";
 import { conclusionOf } from "../analyze/estimate.ts";
 import { CRITICAL_FLAWS, SERIOUS_FLAWS } from "../analyze/measures.ts";
 import { PASS_RATE } from "../analyze/passes.ts";
-import { COMPARISONS, FUNNEL, RANKING, type RowOf, readTable } from "../analyze/tables.ts";
+import { COMPARISONS, FUNNEL, RANKING, type RowOf, readTable, SENSITIVITY } from "../analyze/tables.ts";
 import { distinct, sortedBy } from "../base/collections.ts";
 import { sum } from "../stats/descriptive.ts";
 import type { Study } from "../study/study.ts";
@@ -30,6 +30,8 @@ export interface Standing {
   flaws: Comparison | undefined;
   /** The same for the critical ones among them. */
   critical: Comparison | undefined;
+  /** Its ratio on the kinds that both built, where the reference is people's answers. */
+  withoutExtras: RowOf<typeof SENSITIVITY> | undefined;
 }
 
 /** Plain data. `shownRank`, `shownShare`, `shownRatio` and `noteText` of words.ts give the cells. */
@@ -65,6 +67,9 @@ export function leaderboard(study: Pick<Study, "root">): Leaderboard {
   const [reference] = referencesInOrder(comparisons);
   const ratios = pooledRows(comparisons, reference, SERIOUS_FLAWS.name);
   const criticalRatios = pooledRows(comparisons, reference, CRITICAL_FLAWS.name);
+  const withoutExtras = readTable(study, SENSITIVITY).filter(
+    (row) => row.factor === "extras" && row.reference === reference,
+  );
   const models = readTable(study, RANKING)
     .filter(({ measure }) => measure === PASS_RATE)
     .flatMap((rank): Standing[] => {
@@ -81,6 +86,7 @@ export function leaderboard(study: Pick<Study, "root">): Leaderboard {
           pass: ownCaveats(pass),
           flaws: flaws && ownCaveats(flaws),
           critical: criticalRatios.find((row) => row.subject === subject),
+          withoutExtras: withoutExtras.find((row) => row.subject === subject),
         },
       ];
     });
@@ -173,10 +179,24 @@ function againstPeople({ models, reference }: Leaderboard, quote: Quote): string
     const highest = quote("headline/highest", ratio(Math.max(...estimates)));
     sentences.push(`The ${estimates.length > 1 ? "ratios are" : "ratio is"} ${span(lowest, highest)} times people's.`);
   }
-  sentences.push(...moreCritical(models, quote));
+  sentences.push(...onExtras(models, quote), ...moreCritical(models, quote));
   if (reference !== "answers" && rows.some(isCompared))
     sentences.push("Those people had other tasks, so this is only context.");
   return sentences;
+}
+
+/** Says so where a verdict rests on components that the requirements do not name. */
+function onExtras(models: Standing[], quote: Quote): string[] {
+  const labels = models
+    .filter(
+      ({ flaws, withoutExtras }) =>
+        flaws && conclusionOf(flaws) === "more" && withoutExtras?.conclusion === "undecided",
+    )
+    .map(({ subject }) => subject);
+  const size = quote("headline/on_extras", labels.length);
+  if (labels.length === 0) return [];
+  const who = labels.length <= MOST_NAMED ? listed(labels) : `${size} of them`;
+  return [`For ${who}, the difference is clear only with components that the requirements do not name.`];
 }
 
 /** Most serious flaws are of high severity, so the total can show no difference where the critical ones do. */

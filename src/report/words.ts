@@ -190,6 +190,7 @@ export function variantName(factor: string, level: string): string {
       valid: level === "both sides" ? "valid code on both sides" : "only the model's valid code",
       format: `${formatName(level)} only`,
       wording: `${level} wording`,
+      extras: "only kinds that both built",
       without_source: `without ${level}`,
     },
     () => `${factor}: ${level}`,

@@ -157,6 +157,13 @@ describe("a model that makes every database public", () => {
   });
 });
 
+test("the sensitivity grid shows how much of a ratio comes from extras", () => {
+  const extra = authored("m", (scenario) => ({ resources: [...usual(scenario), ["aws_s3_bucket", PUBLIC_ACL]] }));
+  const { sensitivity } = tablesOf(studyOf([...people, ...extra]));
+  expect(rowOf(sensitivity, { measure: "serious_flaws", factor: "main" }).estimate).toBe(56 / 26);
+  expect(rowOf(sensitivity, { measure: "serious_flaws", factor: "extras" }).estimate).toBe(1);
+});
+
 describe("the gate", () => {
   const flawless = (author) => authored(author, () => ({ resources: [database("L0"), firewall()] }));
 
