@@ -69,9 +69,15 @@ describe.each(entriesOf(FIXTURES, "folder"))("%s", (name) => {
     const root = opened();
     expect(await phases(root, "structural", "judge", "statistics", "human_review")).toBe(true);
     for (const path of paths.filter((one) => /^summary_reports.\w/.test(one))) {
-      const read = path.endsWith(".csv") ? recorded : (file) => JSON.parse(textOf(file));
-      expect(read(join(root, path)), path).toMatchObject(read(join(fixture, path)));
+      const [now, then] = [root, fixture].map((folder) => join(folder, path));
+      // Later releases may add rows too.
+      if (path.endsWith(".csv"))
+        expect(recorded(now), path).toEqual(
+          expect.arrayContaining(recorded(then).map((row) => expect.objectContaining(row))),
+        );
+      else expect(JSON.parse(textOf(now)), path).toMatchObject(JSON.parse(textOf(then)));
     }
+    expect(recorded(join(root, "summary_reports/comparisons.csv"))[0]).toMatchObject({ measure: "serious_flaws" });
     expect(server.calls).toEqual([]);
   });
 
