@@ -5,7 +5,7 @@ import { sum } from "../stats/descriptive.ts";
 import type { Measured } from "./dataset.ts";
 import type { Estimate } from "./estimate.ts";
 import { compareFlaws, scenarioByScenario } from "./flaw-ratio.ts";
-import { flawCount } from "./flaws.ts";
+import { type Flaws, flawCount } from "./flaws.ts";
 import { type PairedEstimate, pairedRatio } from "./paired.ts";
 import type { View } from "./scopes.ts";
 import { isReadBy } from "./sides.ts";
@@ -35,9 +35,10 @@ export interface Comparer {
 
 export type Estimator<C = Comparer> = (database: Database, view: View) => Promise<C>;
 
-export function flawEstimator(isCounted?: IsCounted): Estimator {
+/** `changed` gives the flaws to compare, from those that the artifacts have. */
+export function flawEstimator(isCounted?: IsCounted, changed = (flaws: Flaws): Flaws => flaws): Estimator {
   return async (database, view) => {
-    const flaws = await flawsOf(database, view);
+    const flaws = changed(await flawsOf(database, view));
     return {
       estimate: (subject, reference) => compareFlaws(flaws, subject, reference).estimate(isCounted),
       paired(subject: Measured[], reference: Measured[]): PairedEstimate {

@@ -46,6 +46,19 @@ const FLAW_SEVERITIES: Variant[] = [
   },
 ];
 
+/**
+ * Only the kinds that both sides built. Requirements that were read off people's answers leave those answers no extras,
+ * so a model's flawed extras count while people's flaws in what the model left out do not.
+ */
+const WITHOUT_EXTRAS: Variant = {
+  factor: "extras",
+  level: "left out",
+  estimator: flawEstimator(undefined, (flaws) => ({
+    ...flaws,
+    builtIn: (artifact) => flaws.builtIn(artifact).map((built) => ({ ...built, isRequired: true })),
+  })),
+};
+
 /** The pooled ratios again, under one other choice at a time. */
 export function sensitivity(dataset: Dataset, estimates: Comparison[]): Promise<Row[]> {
   const requests = mainMatchups(dataset).flatMap((matchup) => {
@@ -54,7 +67,7 @@ export function sensitivity(dataset: Dataset, estimates: Comparison[]): Promise<
     return measuresFor(subject.artifacts, reference.artifacts)
       .filter(isMain)
       .flatMap((measure) =>
-        [MAIN, ...(scanners.length > 0 ? variantsOf(measure, common) : [])].map((variant) => ({
+        [MAIN, ...(scanners.length > 0 ? variantsOf(measure, reference, common) : [])].map((variant) => ({
           subject,
           reference,
           measure,
@@ -89,9 +102,11 @@ interface CommonVariants {
   sources: Variant[];
 }
 
-function variantsOf(measure: Measure, { scanners, attempts, sources }: CommonVariants): Variant[] {
+function variantsOf(measure: Measure, reference: Side, { scanners, attempts, sources }: CommonVariants): Variant[] {
   const severities = measure === SERIOUS_FLAWS ? FLAW_SEVERITIES : ISSUE_SEVERITIES;
-  return [...scanners, ...severities, ...attempts, ...(measure === SIZE_MATCHED ? STRATA : []), ...sources];
+  const extras = measure === SERIOUS_FLAWS && reference.name === "answers" ? [WITHOUT_EXTRAS] : [];
+  const strata = measure === SIZE_MATCHED ? STRATA : [];
+  return [...scanners, ...severities, ...attempts, ...extras, ...strata, ...sources];
 }
 
 function commonVariants(dataset: Dataset, { subject, reference, scanners }: Matchup): CommonVariants {

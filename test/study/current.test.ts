@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { PACKAGE_ROOT, writeAtomic } from "../../src/base/files.ts";
 import { runPhases } from "../../src/cli/phases.ts";
+import { withDatabase } from "../../src/database/database.ts";
 import { query } from "../../src/index.ts";
 import { currentStamp } from "../../src/measure/stamp.ts";
 import { measure, structural } from "../../src/measure/structural.ts";
@@ -112,4 +113,5 @@ test("a copy of older shipped measurements takes the present ones, where the con
   SCANS.write(study.root, [{ ...olderScan(other), content: "other" }]);
   expect((await measure(study)).notices).toEqual([expect.stringMatching(/without details.*--scanner kics/)]);
   expect(SCANS.read(study.root).filter(lacksDetails)).toHaveLength(1);
+  expect(await withDatabase(study, {}, async ({ hasDetails }) => hasDetails)).toBe(false);
 });
