@@ -34,7 +34,9 @@ export async function byArtifact<Row>(
   /** Where each artifact's values start. One more entry marks the end. */
   const starts = numberBuffer();
   for (let first = 0; first < total; first += ARTIFACTS_AT_ONCE) {
-    const result = await sql.connection.run(statement, [first, first + ARTIFACTS_AT_ONCE - 1]);
+    // With parameters, DuckDB plans a statement twice, and in a small study planning takes most of the time.
+    const ranged = statement.replaceAll("$1", `${first}`).replaceAll("$2", `${first + ARTIFACTS_AT_ONCE - 1}`);
+    const result = await sql.connection.run(ranged);
     const isList = result.columnTypes().map((type) => "valueType" in type);
     for await (const rows of result.yieldRows()) {
       for (const row of rows) {
