@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isFault } from "../base/errors.ts";
+import { isFault, messageOf } from "../base/errors.ts";
 import { hashOf, PACKAGE_VERSION } from "../base/files.ts";
 import { deferred, withScratch } from "../base/process.ts";
 import { catalogue } from "../catalogue/catalogue.ts";
@@ -20,23 +20,43 @@ const LOADER_VERSION = 1;
 /** Old enough for the DuckDB that Python and R users have. */
 const STORAGE_VERSION = "v1.0.0";
 
+/** DuckDB checks a block of the file only when a query reads it. */
+const DAMAGED = /Corrupt database file|Could not read (all|enough) bytes/;
+
 export interface Database extends Contents {
   sql: Sql;
   /** A hash of all that the database was built from. */
   fingerprint: string;
 }
 
-/** Gives `use` the study's database, read-only. Any number of processes may have it open. */
-export function withDatabase<T>(
+/**
+ * Gives `use` the study's database, read-only. Any number of processes may have it open. If `use` meets a damaged part of
+ * the file, it starts again on a new one.
+ */
+export async function withDatabase<T>(
   study: Study,
   selection: Selection,
   use: (database: Database) => Promise<T>,
+): Promise<T> {
+  try {
+    return await withFile(study, selection, use, { isDamaged: false });
+  } catch (error) {
+    if (!DAMAGED.test(messageOf(error))) throw error;
+    return withFile(study, selection, use, { isDamaged: true });
+  }
+}
+
+function withFile<T>(
+  study: Study,
+  selection: Selection,
+  use: (database: Database) => Promise<T>,
+  { isDamaged }: { isDamaged: boolean },
 ): Promise<T> {
   const fingerprint = fingerprintOf(study, selection);
   const file = fileOf(study, selection);
   return withScratch((scratch) =>
     withSql(async (sql) => {
-      const current = await attached(sql, file, fingerprint);
+      const current = !isDamaged && (await attached(sql, file, fingerprint));
       if (current) return use(current);
       const target = isWritable(dirname(file)) ? file : join(scratch, DATABASE_FILE);
       const built = temporaryBeside(target);
