@@ -22,4 +22,5 @@ it("reports and draws the scores from the table alone, and keeps unknown apart f
   const svg = await svgOf(specText(figure));
   expect(svg).toContain(">unknown<");
   expect(svg).not.toMatch(/NaN|undefined/);
+  await expect(svg).toMatchFileSnapshot("../report/snapshots/task_success.svg");
 });
