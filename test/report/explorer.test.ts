@@ -265,6 +265,8 @@ describe.runIf(need("Chromium", executablePath))("in Chromium", () => {
   });
 
   it("keeps the stored numbers of a study that is too large, lists a sample, and says so", async () => {
+    // An earlier test may have left the appendix unfolded.
+    await page.goto("about:blank");
     for (const hash of ["", "format=terraform", "model=alpha&sort=below"]) {
       const numbers = ".answer, .ratio, .rank, .controls td:is([data-label=Observed], [data-label=Expected])";
       await open(hash);

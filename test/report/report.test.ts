@@ -105,7 +105,9 @@ describe("the report of twelve models", () => {
     const answer = text("RESULTS.md").split("Square brackets")[0];
     const numbers = answer.match(/(?<=[ (])\d[\d,.]*\d%?|(?<= )\d(?= )/g).filter((number) => number !== "95%");
     expect(numbers.length).toBeGreaterThan(4);
-    expect(macros.map(([, value]) => value.replace("\\", ""))).toEqual(expect.arrayContaining(numbers));
+    expect(macros.flatMap(([, value]) => value.replaceAll("\\", "").split(" to "))).toEqual(
+      expect.arrayContaining(numbers),
+    );
   });
 
   it("shows the review, and names no scanner version for stored reports", () => {

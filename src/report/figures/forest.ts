@@ -31,6 +31,8 @@ interface Options {
   maxLabel?: number;
   /** False where the headings name the series. */
   hasLegend?: boolean;
+  /** Those of a panel that it is stacked with. */
+  otherLabels?: string[];
 }
 
 /** The roundest first: a tick is kept if it has room. */
@@ -56,11 +58,15 @@ function asidesOf({ points, isStrip }: ForestRow): string[] {
 }
 
 /** Ratios on a log scale with 1 marked. A missing one keeps its line and says so; 0 and infinity lie off the scale, at an arrow. */
-export function forest(rows: ForestRow[], { title, series, band, maxLabel, hasLegend = true }: Options): Chart {
+export function forest(
+  rows: ForestRow[],
+  { title, series, band, maxLabel, hasLegend = true, otherLabels }: Options,
+): Chart {
   const layout = frame(
     rows.map((row) => ({ ...row, asides: asidesOf(row) })),
     maxLabel,
     5,
+    otherLabels,
   );
   const { width, height } = layout;
   const onScale = (values: (number | null)[]): number[] =>

@@ -41,15 +41,21 @@ export function textLayer(values: { text: string; x: number; y: number }[], styl
   return { data: { values }, mark: { type: "text", baseline: "middle", ...style }, encoding };
 }
 
-/** Lays out labelled rows across one column of a paper: labels, then the plot, then asides. */
-export function frame(rows: Row[], maxLabel = 120, padding = 4): Frame {
+/**
+ * Lays out labelled rows across one column of a paper: labels, then the plot, then asides. `otherLabels` are those of
+ * a panel above or below, whose plot must start at the same place.
+ */
+export function frame(rows: Row[], maxLabel = 120, padding = 4, otherLabels: string[] = []): Frame {
   const labelled = rows.map(({ label, group, asides = [] }) => ({
     labelLines: wrapped(label, maxLabel),
     group,
     asides,
   }));
   const room = (texts: string[]): number => Math.ceil(Math.max(-GAP, ...texts.map((text) => widthOf(text)))) + GAP;
-  const left = room(labelled.flatMap(({ labelLines }) => labelLines));
+  const left = room([
+    ...labelled.flatMap(({ labelLines }) => labelLines),
+    ...otherLabels.flatMap((label) => wrapped(label, maxLabel)),
+  ]);
   const right = room(labelled.flatMap(({ asides }) => asides));
   const width = INNER - left - Math.max(right, 12);
   const stacked = (lines: string[], x: number, middle: number) =>

@@ -1,5 +1,5 @@
 import { type Block, type Chart, figure, leftOut } from "../blocks.ts";
-import { isCompared, type Leaderboard } from "../leaderboard.ts";
+import { isCompared, type Leaderboard, type Standing } from "../leaderboard.ts";
 import { humanSpread, type Results, whyNoRatio } from "../results.ts";
 import { measureName, referenceName, shownShare, subjectName } from "../words.ts";
 import { type ForestRow, forest } from "./forest.ts";
@@ -15,20 +15,25 @@ export function headlineFigure(results: Results, name: string): Block {
   if (board.models.length === 0) return leftOut(name, whyNoRatio(results) ?? "the study has no model output");
   const passCaption =
     "the share of attempts that pass; a pale bar reaches to the share if every unknown outcome passes.";
-  const passes = passPanel(board);
   if (!board.reference || !board.models.some(({ flaws }) => flaws && isCompared(flaws)))
-    return figure(name, `Models by rank, and ${passCaption} ${INTERVALS}`, passes);
+    return figure(name, `Models by rank, and ${passCaption} ${INTERVALS}`, passPanel(board));
 
   const group = `${FLAWS}, against ${referenceName(board.reference)}`;
   const rows = board.models.flatMap(({ subject, flaws }): ForestRow[] =>
     flaws ? [{ group, label: subject, points: [{ ...flaws, series: FLAWS }] }] : [],
   );
   const spread = humanSpread(results.study);
-  const ratios = forest([...rows, ...peopleStrip(spread)], {
+  const ratioRows = [...rows, ...peopleStrip(spread)];
+  const passes = passPanel(
+    board,
+    ratioRows.map(({ label }) => label),
+  );
+  const ratios = forest(ratioRows, {
     title: "Ratio to people (log scale); lower is safer",
     series: [FLAWS, "", SOURCE],
     band: bandOf(spread),
     hasLegend: false,
+    otherLabels: passesOf(board).map(({ subject }) => subjectName(subject)),
   });
   const caption = [
     `Models by rank. Above: serious flaws over people's. Below: ${passCaption}`,
@@ -40,8 +45,12 @@ export function headlineFigure(results: Results, name: string): Block {
   return figure(name, caption.join(" "), stacked([ratios, passes]));
 }
 
-function passPanel({ models, people }: Leaderboard): Chart {
-  const passes = [...models.map(({ pass }) => pass), ...(people ? [people] : [])];
+function passesOf({ models, people }: Leaderboard): Standing["pass"][] {
+  return [...models.map(({ pass }) => pass), ...(people ? [people] : [])];
+}
+
+function passPanel(board: Leaderboard, otherLabels?: string[]): Chart {
+  const passes = passesOf(board);
   const layout = frame(
     passes.map((pass) => ({
       group: PASSES,
@@ -50,6 +59,7 @@ function passPanel({ models, people }: Leaderboard): Chart {
     })),
     120,
     5,
+    otherLabels,
   );
   const data = passes.map((pass, row) => ({
     group: PASSES,
@@ -60,7 +70,7 @@ function passPanel({ models, people }: Leaderboard): Chart {
     ci_lower: pass.ci_lower,
     ci_upper: pass.ci_upper,
     _y: layout.yOf(row),
-    _fill: pass === people ? WHITE : DARK,
+    _fill: pass === board.people ? WHITE : DARK,
   }));
   const most = Math.max(...passes.flatMap(({ rate_upper, ci_upper }) => ci_upper ?? rate_upper ?? []));
   const { axis } = layout.beneath("Share of attempts; higher is better", []);

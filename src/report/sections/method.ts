@@ -30,7 +30,7 @@ export function methodsParagraph({ study, contents, facts, references, method, q
     `Findings came from ${listed(scanners)}; a ratio uses only the scanners that ran on both sides with the same rules.`,
     `They were merged into issues, one for each resource and security control, by the control catalogue ${lock.catalogue}.`,
     "A serious flaw is an issue of high or critical severity that the prompt did not ask for; an answer has at most one for each kind of component and category.",
-    !database.hasDetails &&
+    !contents.hasDetails &&
       "Some KICS scans were stored without details, such as which port is open, so no author's details were used, and an open database port may not count as serious.",
     "An attempt passes if it is valid, meets the scenario's requirements and has no serious flaw; a test that could not be put to every model is put to none. Models are ranked by the share of scenarios that they are known to pass, and compared in pairs with Holm's correction.",
     contents.housekeeping
