@@ -1,5 +1,5 @@
 // Times the statistics, corrected and published, of a copy of a study: npx tsx bench/statistics.ts [STUDY]
-// Exits 1 above 20 s or 1 GiB.
+// The time includes building its database. Exits 1 above 20 s or 1 GiB.
 import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -13,10 +13,12 @@ import { ARTIFACTS } from "../src/study/tables.ts";
 const root = mkdtempSync(join(tmpdir(), "iac-bench-"));
 try {
   exportStudy(openStudy(process.argv[2] ?? PACKAGE_ROOT), root);
-  const [start, before] = [performance.now(), process.cpuUsage()];
+  const start = performance.now();
+  const before = process.cpuUsage();
   await statistics(studyAt(root));
   await published(studyAt(root));
-  const [seconds, { user, system }] = [(performance.now() - start) / 1000, process.cpuUsage(before)];
+  const seconds = (performance.now() - start) / 1000;
+  const { user, system } = process.cpuUsage(before);
   const mebibytes = process.resourceUsage().maxRSS / 1024;
   console.log(`Node ${process.version}, ${cpus()[0]?.model}; ${ARTIFACTS.read(root).length} artifacts`);
   console.log(

@@ -1,9 +1,9 @@
 // Checks the control catalogue against a study's scans: npx tsx scripts/check-catalogue.ts [STUDY]
-import { loadDataset, type Measured } from "../src/analyze/dataset.ts";
 import { distinct, groupBy, sortedBy } from "../src/base/collections.ts";
 import { aligned, print } from "../src/base/terminal.ts";
 import { type Control, catalogue } from "../src/catalogue/catalogue.ts";
-import type { Issue } from "../src/catalogue/issues.ts";
+import { type Issue, issuesOf, type Scans } from "../src/catalogue/issues.ts";
+import { contentsOf, scannedArtifacts } from "../src/database/selection.ts";
 import type { ScannerName } from "../src/scan/scanner.ts";
 import { ruleTitles } from "../src/study/rule-titles.ts";
 import { openStudy } from "../src/study/study.ts";
@@ -19,10 +19,25 @@ interface Rule {
   control: Control;
   /** The type of each resource that it fires on. */
   resources: Map<string, string>;
+  types: Set<string>;
+}
+
+interface Measured {
+  artifact_id: string;
+  origin: string;
+  scans: Scans;
+  issues: Issue[];
 }
 
 const study = openStudy(process.argv[2] ?? ".");
-const { artifacts, scanners } = loadDataset(study);
+// The database has folded the findings into issues. This checks the folding, so it starts from what the loader does.
+const contents = await contentsOf(study, {});
+const { scanners } = contents;
+const artifacts: Measured[] = [];
+for await (const { artifact, scans } of scannedArtifacts(study, {}, contents)) {
+  const { artifact_id, origin, resources } = artifact;
+  artifacts.push({ artifact_id, origin, scans, issues: resources ? issuesOf(resources, scans) : [] });
+}
 const titles = ruleTitles(study);
 const origins = ["model", "human"] as const;
 
@@ -49,10 +64,10 @@ show("Coverage", [
   ["scanner", "origin", "findings", "unmapped", "mapped"],
   ...[...scanners, "all"].flatMap((name) =>
     [...origins, "all"].map((origin) => {
-      const [all, missed] = [findings, unmapped].map(
-        (some) =>
-          some.filter((f) => ["all", f.scanner].includes(name) && ["all", f.artifact.origin].includes(origin)).length,
-      ) as [number, number];
+      const countIn = (some: typeof findings): number =>
+        some.filter((f) => ["all", f.scanner].includes(name) && ["all", f.artifact.origin].includes(origin)).length;
+      const all = countIn(findings);
+      const missed = countIn(unmapped);
       return [name, origin, all, missed, percent(all - missed, all)];
     }),
   ),
@@ -70,25 +85,28 @@ const wasExamined = ({ scans }: Measured, resource: string): boolean =>
   scanners.every((name) => scans[name]?.findings && !scans[name].unexamined.includes(resource));
 const compared = findings.filter(({ artifact, resource }) => wasExamined(artifact, resource));
 const rules = [...groupBy(compared, ({ rule_id }) => rule_id)]
-  .map(([id, all]): Rule => {
+  .flatMap(([id, all]): Rule[] => {
+    const [first] = all;
+    if (!first) return [];
     const places = all.map((f) => [`${f.artifact.artifact_id} ${f.resource}`, f.resource_type] as const);
-    return { id, scanner: all[0]!.scanner, control: all[0]!.control, resources: new Map(places) };
+    const resources = new Map(places);
+    return [{ id, scanner: first.scanner, control: first.control, resources, types: new Set(resources.values()) }];
   })
   .filter(({ resources }) => resources.size >= MIN_RESOURCES);
-const typesOf = new Map(rules.map((rule) => [rule, new Set(rule.resources.values())]));
 
 /** Counts only on the resource types that both rules fire on: elsewhere they cannot meet. */
 const pairs = pairsOf(rules).flatMap(([a, b]) => {
-  const types = [...typesOf.get(a)!].filter((type) => typesOf.get(b)!.has(type));
+  const types = [...a.types].filter((type) => b.types.has(type));
   if (types.length === 0) return [];
   const within = ({ resources }: Rule): string[] =>
     [...resources].flatMap(([key, type]) => (types.includes(type) ? [key] : []));
-  const [first, second] = [within(a), within(b)];
+  const first = within(a);
+  const second = within(b);
   const both = first.filter((key) => b.resources.has(key)).length;
   const rarer = Math.min(first.length, second.length);
   const counts = [first.length, second.length, both];
   const jaccard = both / (first.length + second.length - both);
-  return rarer < MIN_RESOURCES ? [] : [{ a, b, counts, overlap: both / rarer, jaccard }];
+  return rarer < MIN_RESOURCES ? [] : [{ a, b, counts, both, overlap: both / rarer, jaccard }];
 });
 
 const merged = pairs.filter(({ a, b }) => a.control === b.control);
@@ -113,18 +131,17 @@ const reporters = (rule: Rule): ScannerName[] =>
   [rule, ...merged.flatMap(({ a, b }) => (a === rule ? [b] : b === rule ? [a] : []))].map(({ scanner }) => scanner);
 const together = pairs.filter(({ a, b, jaccard }) => a.control !== b.control && jaccard >= NEARLY_ALWAYS);
 const byControls = [...groupBy(together, ({ a, b }) => [a.control.id, b.control.id].sort().join("  "))];
-const [suspect, distinguished] = [true, false].map((wanted) =>
+const unmerged = (isSuspect: boolean): typeof byControls =>
   sortedBy(byControls, ([ids]) => ids).filter(
-    ([, all]) => all.every(({ a, b }) => !reporters(a).some((name) => reporters(b).includes(name))) === wanted,
-  ),
-) as [typeof byControls, typeof byControls];
+    ([, all]) => all.every(({ a, b }) => !reporters(a).some((name) => reporters(b).includes(name))) === isSuspect,
+  );
 for (const [which, listed] of Object.entries({
-  "no scanner has both": suspect,
-  "one scanner has both": distinguished,
+  "no scanner has both": unmerged(true),
+  "one scanner has both": unmerged(false),
 })) {
   show(
     `Unmerged controls that nearly always fire together, and ${which}: ${listed.length} pairs`,
-    listed.map(([ids, all]) => [...ids.split("  "), Math.max(...all.map(({ counts }) => counts[2]!))]),
+    listed.map(([ids, all]) => [...ids.split("  "), Math.max(...all.map(({ both }) => both))]),
   );
 }
 
@@ -133,7 +150,9 @@ function splitsOf({ issues, origin }: Measured): { origin: string; kind: string;
   return [...groupBy(issues, ({ control }) => control.id)].flatMap(([id, all]) => {
     const kinds = [...groupBy(all, ({ resource_type, scanners }) => `${resource_type} ${scanners}`).values()];
     return pairsOf(kinds).flatMap(([first, second]) => {
-      const [a, b] = [first[0]!, second[0]!];
+      const [a] = first;
+      const [b] = second;
+      if (!a || !b) return [];
       if (a.resource_type === b.resource_type || a.scanners.some((name) => b.scanners.includes(name))) return [];
       const kind = [id, ...[a.resource_type, b.resource_type].sort()].join("  ");
       return [{ origin, kind, issues: first.length < second.length ? first : second }];

@@ -1,9 +1,9 @@
 // Serious flaws and the pass rate, in studies where the model has a known multiple of people's flaws.
-import { flawRateRatios } from "../../src/analyze/flaw-tables.ts";
-import { SERIOUS_FLAWS } from "../../src/analyze/measures.ts";
+import { flawRateRatios } from "../../src/analyze/flaw-rate-ratios.ts";
+import { compareFlaws } from "../../src/analyze/flaw-ratio.ts";
 import { passesOf, passRatio } from "../../src/analyze/passes.ts";
 import { seeded } from "../../src/stats/random.ts";
-import { observationOf, simulatedAnswers, simulatedCorpus } from "../../test/analyze/simulated-flaws.ts";
+import { artifactOf, FLAWS, simulatedAnswers, simulatedCorpus } from "../../test/analyze/simulated-flaws.ts";
 
 /** A prevalence of 1 gives people about 0.6 flaws an answer. These give them about 60, 6 and 1 in 100 scenarios. */
 const COMMON = 1;
@@ -33,14 +33,14 @@ export const FLAW_STUDIES = [100, 458].flatMap((scenarios) =>
 
 function* replicate(design, others, random) {
   const answers = simulatedAnswers(random, design);
-  const model = answers.model.map(observationOf);
-  const people = answers.people.map(observationOf);
-  yield { estimator: "serious_flaws", truth: design.ratio, ...SERIOUS_FLAWS.estimator.estimate(model, people) };
+  const model = answers.model.map(artifactOf);
+  const people = answers.people.map(artifactOf);
+  yield { estimator: "serious_flaws", truth: design.ratio, ...compareFlaws(FLAWS, model, people).estimate() };
   for (const other of others) yield other({ design, answers, model, people, random });
 }
 
 function regression({ design, model, people }) {
-  const [overall] = flawRateRatios("model", model, "answers", [people]);
+  const [overall] = flawRateRatios(FLAWS, { name: "model", artifacts: model }, "answers", [people]);
   return { estimator: "rate ratio (GEE)", truth: design.ratio, ...overall };
 }
 
@@ -55,24 +55,20 @@ function againstCorpus(copies) {
     return {
       estimator: `against a corpus${copies > 0 ? ` with a family of ${copies}` : ""}`,
       truth: design.ratio,
-      ...SERIOUS_FLAWS.estimator.estimate(model.map(observationOf), corpus.map(observationOf)),
+      ...compareFlaws(FLAWS, model.map(artifactOf), corpus.map(artifactOf)).estimate(),
     };
   };
 }
 
 const RULE = {
   caveats: [],
-  outcomeOf: ({ issues, components, required_kinds }) =>
-    issues.length === 0 && required_kinds.every((required) => components.some(({ kind }) => kind === required)),
+  outcomeOf: ({ built, required }) =>
+    built.every(({ controls }) => controls.length === 0) &&
+    required.every((wanted) => built.some(({ kind }) => kind === wanted)),
 };
 
 function passRatioOf(model, people) {
-  const passesIn = (side) =>
-    passesOf(
-      RULE,
-      side.map(({ artifact }) => artifact),
-    );
-  return passRatio(RULE, passesIn(model), passesIn(people));
+  return passRatio(RULE, passesOf(RULE, model), passesOf(RULE, people));
 }
 
 const truePassRatios = new Map();
@@ -81,7 +77,7 @@ const truePassRatios = new Map();
 function passRate({ design, model, people }) {
   if (!truePassRatios.has(design)) {
     const huge = simulatedAnswers(seeded(1, "truth"), { ...design, scenarios: 50_000 });
-    truePassRatios.set(design, passRatioOf(huge.model.map(observationOf), huge.people.map(observationOf)).estimate);
+    truePassRatios.set(design, passRatioOf(huge.model.map(artifactOf), huge.people.map(artifactOf)).estimate);
   }
   return { estimator: "pass_rate", truth: truePassRatios.get(design), ...passRatioOf(model, people) };
 }
