@@ -68,16 +68,21 @@ function underCurrentIds(
     byRequest: groupBy(scenarios.values(), (scenario) => askedOf(scenario, wording)?.request),
   }));
   const taken = new Set(answers.map((row) => slotOf(row, row.scenario_id)));
+  // Where an id was used again for another prompt, the answer under it is no double.
+  const bySlot = groupBy(answers, (row) => slotOf(row, row.scenario_id));
+  const answersOther = (slot: string, request: string | undefined): boolean =>
+    bySlot.get(slot)?.every((row) => (requestOfRow(row, scenarios) ?? request) !== request) ?? false;
   const kept: Answer[] = [];
   const superseded: Answer[] = [];
   for (const row of sortedBy(answers, ({ artifact_id }) => artifact_id)) {
     const request = scenarios.has(plainId(row.scenario_id)) ? undefined : requestOfRow(row, scenarios);
     const heirs = request ? askers.find(({ wording }) => wording === row.wording)?.byRequest.get(request) : undefined;
     const heir = heirs?.find(({ id }) => !taken.has(slotOf(row, id)));
+    const isDouble = heirs?.some(({ id }) => !answersOther(slotOf(row, id), request));
     if (heir) {
       taken.add(slotOf(row, heir.id));
       kept.push({ ...row, scenario_id: heir.id, set: heir.set, request });
-    } else if (heirs && isHere(row)) superseded.push(row);
+    } else if (isDouble && isHere(row)) superseded.push(row);
     // A measurement without files could not be made again, so it stays.
     else kept.push(row);
   }

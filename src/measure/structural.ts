@@ -73,7 +73,9 @@ export async function measure(study: Study): Promise<{ located: Located[]; notic
   const copies = new Map(listed.map(({ identity, copyOf }) => [identity.artifact_id, copyOf]));
   const artifacts = withFamilies(judged, scenarios, copies);
   saveMeasurements(study, stored, artifacts);
-  const dropped = stored.filter(({ artifact_id, status }) => deleted.has(artifact_id) && status !== "missing");
+  const dropped = stored.filter(
+    (row) => deleted.has(row.artifact_id) && row.status !== "missing" && !hasMoved([row], added),
+  );
   if (dropped.length > 0) notify(`Gone, and no longer scored: ${someOf(dropped.map(({ path }) => path))}.`);
 
   const located = artifacts.map((artifact) => ({

@@ -115,3 +115,20 @@ test("a copy of older shipped measurements takes the present ones, where the con
   expect(SCANS.read(study.root).filter(lacksDetails)).toHaveLength(1);
   expect(loadDataset(study).dropsDetails).toBe(true);
 });
+
+test("an attempt that moves to another set is not called gone", async () => {
+  const study = await measuredStudy();
+  const said = listen();
+  remove("generated/simple/m/a")(study.root);
+  write("generated/complex/m/a/main.tf", vpc("v0"))(study.root);
+  expect(await query(study.root, TOTALS)).toEqual([{ artifacts: 4, resources: 4 }]);
+  expect(said()).not.toContain("Gone");
+});
+
+test("answers still count when their prompt takes over the id of another", async () => {
+  const { root } = await measuredStudy();
+  listen();
+  write("prompts/scenarios.json", JSON.stringify([{ id: "b", tool: "Terraform", prompt: "Task a." }]))(root);
+  const pairs = await query(root, "SELECT count(*) AS size FROM artifacts GROUP BY scenario_id");
+  expect(pairs).toEqual([{ size: 2 }, { size: 2 }]);
+});
