@@ -4,10 +4,11 @@ import type { Comparison } from "../analyze/comparisons.ts";
 import { conclusionOf } from "../analyze/estimate.ts";
 import { CRITICAL_FLAWS, SERIOUS_FLAWS } from "../analyze/measures.ts";
 import { PASS_RATE } from "../analyze/passes.ts";
-import { COMPARISONS, FUNNEL, RANKING, type RowOf, readTable, SENSITIVITY } from "../analyze/tables.ts";
+import { COMPARISONS, FUNNEL, RANKING, type RowOf, SENSITIVITY } from "../analyze/tables.ts";
 import { distinct, sortedBy } from "../base/collections.ts";
 import { sum } from "../stats/descriptive.ts";
 import type { Study } from "../study/study.ts";
+import { type TableReader, tableReader } from "./table-reader.ts";
 import {
   count,
   formatName,
@@ -61,16 +62,14 @@ const MOST_NAMED = 3;
 
 const isShared = ({ kind }: Caveat): boolean => kind === "not_validated" || kind === "no_requirements";
 
-export function leaderboard(study: Pick<Study, "root">): Leaderboard {
-  const comparisons = readTable(study, COMPARISONS);
-  const passes = readTable(study, FUNNEL).filter(({ stage }) => stage === "pass");
+export function leaderboard(study: Pick<Study, "root">, rows: TableReader = tableReader(study)): Leaderboard {
+  const comparisons = rows(COMPARISONS);
+  const passes = rows(FUNNEL).filter(({ stage }) => stage === "pass");
   const [reference] = referencesInOrder(comparisons);
   const ratios = pooledRows(comparisons, reference, SERIOUS_FLAWS.name);
   const criticalRatios = pooledRows(comparisons, reference, CRITICAL_FLAWS.name);
-  const withoutExtras = readTable(study, SENSITIVITY).filter(
-    (row) => row.factor === "extras" && row.reference === reference,
-  );
-  const models = readTable(study, RANKING)
+  const withoutExtras = rows(SENSITIVITY).filter((row) => row.factor === "extras" && row.reference === reference);
+  const models = rows(RANKING)
     .filter(({ measure }) => measure === PASS_RATE)
     .flatMap((rank): Standing[] => {
       const { subject } = rank;

@@ -3,7 +3,7 @@ import { type StatisticsOptions, selectionOf } from "../analyze/statistics.ts";
 import { print } from "../base/terminal.ts";
 import { withOutputs } from "../study/outputs.ts";
 import type { Study } from "../study/study.ts";
-import { type Block, blocksOf } from "./blocks.ts";
+import { type Block, blocksOf, type Figure } from "./blocks.ts";
 import { explorerPage } from "./explorer/page.ts";
 import { figureFiles } from "./figures/render.ts";
 import { paperFiles } from "./latex.ts";
@@ -45,18 +45,26 @@ export function reportBlocks(results: Results): Block[] {
   return SECTIONS.flatMap((section) => section(results));
 }
 
+/** The figures' files by name. One figure at a time, since they share Vega's ids and the fonts. */
+async function draw(figures: Figure[]): Promise<Map<string, string | Uint8Array>> {
+  const files = new Map<string, string | Uint8Array>();
+  for (const figure of figures)
+    for (const [extension, content] of await figureFiles(figure)) files.set(`${figure.name}.${extension}`, content);
+  return files;
+}
+
 export async function report(study: Study, options: StatisticsOptions = {}): Promise<boolean> {
   const results = await loadResults(study, options);
   const blocks = reportBlocks(results);
   const figures = blocksOf(blocks, "figure");
+  // The page waits for the database and the bundler, and the figures for their images, so each fills the other's pauses.
+  const [page, drawn] = await Promise.all([explorerPage(study, selectionOf(options)), draw(figures)]);
   await withOutputs(study, "report", async (write) => {
-    for (const figure of figures)
-      for (const [extension, content] of await figureFiles(figure))
-        write(`figures/${figure.name}.${extension}`, content);
+    for (const [name, content] of drawn) write(`figures/${name}`, content);
     for (const [name, text] of paperFiles(blocks, results.quoted, methodsParagraph(results)))
       write(`paper/${name}`, text);
     write("RESULTS.md", markdown(blocks));
-    write("report.html", await explorerPage(study, selectionOf(options)));
+    write("report.html", page);
   });
   print(`\nReport: ${join(study.root, "RESULTS.md")}`);
   print(`Beside it: report.html to explore, figures/ (${figures.length}), and paper/ for LaTeX.`);

@@ -5,7 +5,7 @@ import { type Caveat, caveatsOf } from "../analyze/caveats.ts";
 import type { Comparison } from "../analyze/comparisons.ts";
 import { OBSERVED_EXPECTED, SERIOUS_FLAWS } from "../analyze/measures.ts";
 import { FINGERPRINT_FILE, type Method, type StatisticsOptions, selectionOf } from "../analyze/statistics.ts";
-import { COMPARISONS, PLACEBO, type RowOf, readTable, type SummaryTable } from "../analyze/tables.ts";
+import { COMPARISONS, PLACEBO, type RowOf, readTable } from "../analyze/tables.ts";
 import { distinct, sortedBy } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { readText } from "../base/files.ts";
@@ -16,6 +16,7 @@ import type { Study } from "../study/study.ts";
 import { type Facts, factsOf } from "./facts.ts";
 import { type Leaderboard, leaderboard, pooledRows, type Quote, referencesInOrder } from "./leaderboard.ts";
 import { type PublishedCounts, publishedCountsOf } from "./published-counts.ts";
+import { type TableReader, tableReader } from "./table-reader.ts";
 import { ratio, span } from "./words.ts";
 
 /** What the sections and figures are made from. Nothing here estimates: it reads what `statistics` wrote. */
@@ -32,7 +33,7 @@ export interface Results {
   references: string[];
   /** The reference of the published estimator: the paper's own, where the study has it. */
   publishedReference: string | undefined;
-  rows<T extends SummaryTable>(table: T): RowOf<T>[];
+  rows: TableReader;
   /** The pooled row of each model, then of the human answers where they were compared too. */
   pooled(reference: string | undefined, measure: string | "published"): Comparison[];
   quote: Quote;
@@ -41,9 +42,7 @@ export interface Results {
 
 export async function loadResults(study: Study, options: StatisticsOptions): Promise<Results> {
   const answers = await askDatabase(study, selectionOf(options));
-  const tables = new Map<SummaryTable, unknown>();
-  const rows = <T extends SummaryTable>(table: T): RowOf<T>[] =>
-    (tables.get(table) ?? tables.set(table, readTable(study, table)).get(table)) as RowOf<T>[];
+  const rows = tableReader(study);
   const ordered = referencesInOrder(rows(COMPARISONS));
   const quoted = new Map<string, string>();
   return {
@@ -54,7 +53,7 @@ export async function loadResults(study: Study, options: StatisticsOptions): Pro
     rows,
     pooled: (reference, measure) => pooledRows(rows(COMPARISONS), reference, measure),
     quoted,
-    board: leaderboard(study),
+    board: leaderboard(study, rows),
     sources: readSources(study.root),
     publishedReference: ordered.includes("paper")
       ? "paper"

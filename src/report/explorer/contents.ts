@@ -1,6 +1,6 @@
 import { type Estimator, flawsByKind, issuesByTask, issuesByType } from "../../analyze/estimators.ts";
 import { MEASURES } from "../../analyze/measures.ts";
-import { COMPARISONS, CONTROL_EXCESS, readTable, SERIOUS_CATEGORIES, SERIOUS_CONTROLS } from "../../analyze/tables.ts";
+import { COMPARISONS, CONTROL_EXCESS, SERIOUS_CATEGORIES, SERIOUS_CONTROLS } from "../../analyze/tables.ts";
 import { distinct } from "../../base/collections.ts";
 import { type Control, catalogue } from "../../catalogue/catalogue.ts";
 import type { Sql } from "../../database/connection.ts";
@@ -14,6 +14,7 @@ import type { Study } from "../../study/study.ts";
 import { countsHousekeeping } from "../facts.ts";
 import { leaderboard, opening, referencesInOrder } from "../leaderboard.ts";
 import { humanSpread } from "../results.ts";
+import { tableReader } from "../table-reader.ts";
 import { chooseArtifacts, packedArtifacts } from "./artifacts.ts";
 import type { PackedArtifact, PageMeasure, Payload } from "./payload.ts";
 import { type Shard, shardsOf } from "./texts.ts";
@@ -51,8 +52,9 @@ export function pageContents(
     await chooseArtifacts(sql, seed, isWhole ? total : limits.sampled);
     const { words, artifacts } = await packedArtifacts(database);
     const scenarios = readScenarios(study);
-    const comparisons = readTable(study, COMPARISONS);
-    const board = leaderboard(study);
+    const rows = tableReader(study);
+    const comparisons = rows(COMPARISONS);
+    const board = leaderboard(study, rows);
     const payload: Payload = {
       board,
       opening: opening(board),
@@ -67,14 +69,14 @@ export function pageContents(
         return matchedOn ? { name, matchedOn, scope } : [];
       }),
       comparisons: comparisons.filter(({ method, set }) => method === "corrected" && set === "all"),
-      seriousCategories: readTable(study, SERIOUS_CATEGORIES),
-      seriousControls: readTable(study, SERIOUS_CONTROLS),
+      seriousCategories: rows(SERIOUS_CATEGORIES),
+      seriousControls: rows(SERIOUS_CONTROLS),
       people: humanSpread(study).map(({ source, estimate }) => ({ source, estimate })),
       housekeeping: await housekeepingIn(database),
       controls: await brokenControls(study, sql),
       words,
       artifacts,
-      sample: isWhole ? undefined : { total, seed, controlExcess: readTable(study, CONTROL_EXCESS) },
+      sample: isWhole ? undefined : { total, seed, controlExcess: rows(CONTROL_EXCESS) },
     };
     return { payload, shards: await shardsOf(study, sql, scenarios) };
   });
