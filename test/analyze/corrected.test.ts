@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { beforeAll, describe, expect, test, vi } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { noteOf } from "../../src/analyze/caveats.ts";
 import { gateFailures } from "../../src/analyze/gate.ts";
 import { statistics } from "../../src/analyze/statistics.ts";
@@ -7,8 +7,6 @@ import { SUMMARIES } from "../../src/analyze/summaries.ts";
 import { readTable, SUMMARY_TABLES } from "../../src/analyze/tables.ts";
 import { withDatabase } from "../../src/database/database.ts";
 import { answersOf, compareIn, comparisonsOf, rowOf, studyOf, tablesOf, times } from "./studies.ts";
-
-vi.setConfig({ testTimeout: 120_000 });
 
 const BY_TYPE = { subject: "m", reference: "answers", measure: "observed_expected" };
 const people = answersOf("answers");

@@ -73,7 +73,7 @@ describe.runIf(tools)("check", () => {
 
   it("gates serious flaws apart from all issues, also where people have nothing to compare", () => {
     expect(named("open")).toMatchObject({ serious_flaws: 1, expected_serious_flaws: 0.2 });
-    const diluted = { ...named("safe"), expected: 1000, serious_flaws: 1 };
+    const diluted = { ...named("open"), expected: 1000 };
     expect(gateFailure({ ...report, artifacts: [diluted] }, 1)).toBe("the ratio of serious flaws is above 1");
     const administrator = { ...diluted, expected_serious_flaws: 40, critical_flaws: 1, expected_critical_flaws: 0.5 };
     expect(gateFailure({ ...report, artifacts: [administrator] }, 1)).toBe("the ratio of critical flaws is above 1");
