@@ -34,12 +34,6 @@ export function lookUp<K, V>(map: ReadonlyMap<K, V>, key: K): V {
   return value;
 }
 
-/** As few batches as `largest` allows, in a multiple of the jobs so that none waits for the last. */
-export function batchCount(items: number, smallest: number, largest: number, jobs: number): number {
-  const busy = Math.min(jobs, Math.ceil(items / smallest));
-  return Math.ceil(items / largest / busy) * busy;
-}
-
 /** A sorted copy. Compares code units, so the order is the same in every locale. */
 export function sortedBy<T>(items: Iterable<T>, keyOf: (item: T) => string | number): T[] {
   return [...items]

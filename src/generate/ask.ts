@@ -2,11 +2,12 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { InputError } from "../base/errors.ts";
 import { openStore } from "../base/store.ts";
 import { notify } from "../base/terminal.ts";
+import { dispatchOne, type Route } from "../jobs/dispatch.ts";
 import { modelNamed } from "../study/config.ts";
 import type { ModelConfig } from "../study/model-config.ts";
 import type { Study } from "../study/study.ts";
 import { dollars } from "./bill.ts";
-import { callModel, callNeed, settingsOf } from "./call.ts";
+import { type CallInput, callNeed, callService, settingsOf } from "./call.ts";
 import {
   type Answer,
   assertPriced,
@@ -20,7 +21,7 @@ import {
 } from "./jobs.ts";
 import { EVERY_MODEL, type Lane, laneOf } from "./lane.ts";
 import { ledgerOf } from "./ledger.ts";
-import type { Failure, Outcome } from "./providers/provider.ts";
+import type { CallResult, Failure } from "./providers/provider.ts";
 import { versionConflict } from "./versions.ts";
 
 export type { Answer, Question };
@@ -86,16 +87,16 @@ async function queued(study: Study, job: Job, lane: Lane): Promise<Answer> {
   const earlier = failedRuns.get(job.key) ?? 0;
   if (earlier > 0) await nextTurn();
   const run = async (): Promise<Answer> => {
-    const outcome = await withRetries(study, job, lane);
-    if (!("failure" in outcome)) {
+    const result = await withRetries(study, job, lane);
+    if (!("failure" in result)) {
       lane.failures.delete(label);
-      return outcome;
+      return result;
     }
     failedRuns.put(job.key, earlier + 1);
-    stopIfHopeless(job, lane, outcome);
+    stopIfHopeless(job, lane, result);
     const { scenario_id } = job.about;
-    const which = scenario_id && (outcome.failure === "transport" || outcome.usage) ? ` to ${scenario_id}` : "";
-    throw noAnswer(lane, lane.whyStopped(label) ?? `${label}: no reply${which} (${outcome.message}).`);
+    const which = scenario_id && (result.failure === "transport" || result.usage) ? ` to ${scenario_id}` : "";
+    throw noAnswer(lane, lane.whyStopped(label) ?? `${label}: no reply${which} (${result.message}).`);
   };
   return lane.queue.add(run, { priority: -earlier });
 }
@@ -103,15 +104,15 @@ async function queued(study: Study, job: Job, lane: Lane): Promise<Answer> {
 async function withRetries(study: Study, job: Job, lane: Lane): Promise<Answer | Failure> {
   const { retries = 4 } = study.config.limits[job.request.provider] ?? {};
   for (let attempt = 0; ; attempt++) {
-    const outcome = await withinCap(study, job, lane);
-    if (!("failure" in outcome) || outcome.failure !== "transport") return outcome;
+    const result = await withinCap(study, job, lane);
+    if (!("failure" in result) || result.failure !== "transport") return result;
     const isLast = attempt >= retries;
     // The server's own wait holds for the next call too, even when this one is given up.
-    const wait = outcome.retry_after ?? (isLast ? 0 : Math.min(2 ** attempt, 60));
-    if (wait > LONGEST_WAIT) return outcome;
-    if (wait > 0) notify(`${job.about.model}: waiting ${Math.ceil(wait)} s (${outcome.message}).`);
+    const wait = result.retry_after ?? (isLast ? 0 : Math.min(2 ** attempt, 60));
+    if (wait > LONGEST_WAIT) return result;
+    if (wait > 0) notify(`${job.about.model}: waiting ${Math.ceil(wait)} s (${result.message}).`);
     lane.pause(wait);
-    if (isLast) return outcome;
+    if (isLast) return result;
   }
 }
 
@@ -131,15 +132,19 @@ async function withinCap(study: Study, planned: Job, lane: Lane): Promise<Answer
   }
 }
 
-/** One attempt, here or on a worker. Limits, retries and the cap stay here, so they hold for all workers together. */
-async function call(study: Study, job: Job): Promise<Answer | Failure> {
+/**
+ * One attempt, here or on a worker. Limits, retries and the cap stay here, so they hold for all workers together. They
+ * stand between the look-up and the call, which is why calls are dispatched one by one and not by a `JobRunner`.
+ */
+function call(study: Study, job: Job): Promise<Answer | Failure> {
   const { key, request } = job;
-  const keep = (outcome: Outcome): Answer | Failure => settle(study, job, outcome);
-  if (!study.queue) return keep(await callModel(request));
-  const lost = (message: string): Outcome => ({ failure: "request", message });
-  const isFailure = (outcome: Outcome): boolean => "failure" in outcome;
-  // The key keeps samples apart, whose requests are equal.
-  return study.queue.run({ need: callNeed(request), input: () => ({ key, request }), lost, isFailure, keep });
+  const route: Route<CallInput, CallResult> = {
+    runsOn: study.queue ?? callService(request),
+    need: callNeed(request),
+    lost: (message) => ({ failure: "request", message }),
+    isFailure: (result) => "failure" in result,
+  };
+  return dispatchOne(route, key, request, (result) => settle(study, job, result));
 }
 
 /** Stops the calls that would fail in the same way. */

@@ -3,6 +3,7 @@ import { groupBy } from "../base/collections.ts";
 import { FORMAT_VERSION } from "../base/store.ts";
 import { notify } from "../base/terminal.ts";
 import { sum } from "../stats/descriptive.ts";
+import type { ProviderName } from "../study/model-config.ts";
 import type { Study } from "../study/study.ts";
 import type { Attempt } from "./attempt.ts";
 import { type BatchJob, openBatches, readBatchJobs, updateBatchJobs } from "./batch-jobs.ts";
@@ -23,12 +24,18 @@ const BATCH_SIZE = 5000;
 const LISTING_DELAY = 2 * 60_000;
 const CLOCK_SKEW = 60 * 60_000;
 
+function batchesAt(provider: ProviderName): Batches {
+  const { batches } = PROVIDERS[provider];
+  if (!batches) throw new Error(`${provider} has no batches`);
+  return batches;
+}
+
 /** Batches by model and set, with as many calls as the account's queue holds and the cap allows at their dearest. */
 export async function submitBatches(study: Study, attempts: Attempt[]): Promise<void> {
   const stopped = new Set<string>();
   for (const group of groupBy(attempts, ({ cell }) => `${cell.set}/${cell.model}`).values()) {
     const [first] = group;
-    if (!first || stopped.has(callNeed(first.job.request))) continue;
+    if (stopped.has(callNeed(first.job.request))) continue;
     const fault = await submitInParts(study, withinCap(study, first, withinQueue(study, first, group)));
     if (fault?.failure === "provider" || fault?.retry_after) stopped.add(callNeed(first.job.request));
   }
@@ -91,7 +98,7 @@ async function submit(study: Study, attempts: Attempt[]): Promise<Failure | unde
   let entry: BatchJob | undefined;
   try {
     const requests = new Map(attempts.map(({ job }) => [`${prefix}-${job.key}`, job.request]));
-    const id = await PROVIDERS[model.provider].batches!.submit(endpoint, requests, (trace) => {
+    const id = await batchesAt(model.provider).submit(endpoint, requests, (trace) => {
       entry = {
         format_version: FORMAT_VERSION,
         model_label: model.label,
@@ -119,7 +126,8 @@ async function submit(study: Study, attempts: Attempt[]): Promise<Failure | unde
       };
       updateBatchJobs(study, { [provisional]: entry });
     });
-    updateBatchJobs(study, { [provisional]: undefined, [id]: { ...entry!, status: "submitted" } });
+    if (!entry) throw new Error(`${id} was created without a record of its calls`);
+    updateBatchJobs(study, { [provisional]: undefined, [id]: { ...entry, status: "submitted" } });
     notify(
       `${model.label}: submitted ${id}, with ${attempts.length} calls of the set ${cell.set} (${dollars(cost)} estimated).`,
     );
@@ -141,7 +149,7 @@ async function submit(study: Study, attempts: Attempt[]): Promise<Failure | unde
 export async function collectBatches(study: Study, labels: string[] | undefined): Promise<void> {
   for (const [name, job] of openBatches(study)) {
     if (labels && !labels.includes(job.model_label)) continue;
-    const vendor = PROVIDERS[job.endpoint.provider].batches!;
+    const vendor = batchesAt(job.endpoint.provider);
     try {
       if (job.status === "submitting") await recover(study, vendor, name, job);
       else {
@@ -160,7 +168,8 @@ export async function collectBatches(study: Study, labels: string[] | undefined)
 
 /** A run ended between asking for a batch and noting its id. Its calls wait until the batch is found or ruled out. */
 async function recover(study: Study, vendor: Batches, name: string, job: BatchJob): Promise<void> {
-  const [known, submitted] = [readBatchJobs(study), Date.parse(job.submitted_at)];
+  const known = readBatchJobs(study);
+  const submitted = Date.parse(job.submitted_at);
   let isUnsettled = Date.now() < submitted + LISTING_DELAY;
   for (const id of await vendor.find(job.endpoint, job.trace, submitted - CLOCK_SKEW)) {
     if (id in known) continue;
@@ -179,8 +188,8 @@ async function recover(study: Study, vendor: Batches, name: string, job: BatchJo
 function keep(study: Study, name: string, id: string, job: BatchJob, { state, replies }: EndedBatch): void {
   const faults = job.calls.flatMap((bill) => {
     const reply = replies.get(`${job.prefix}-${bill.key}`) ?? { failure: "request", message: "no result" };
-    const outcome = settle(study, bill, checkEnding(reply, job.max_tokens), job.submitted_at);
-    return "failure" in outcome ? shown(outcome.message, job.endpoint) : [];
+    const result = settle(study, bill, checkEnding(reply, job.max_tokens), job.submitted_at);
+    return "failure" in result ? shown(result.message, job.endpoint) : [];
   });
   const collected: BatchJob = { ...job, status: "collected", calls: [], room_bytes: roomAfter(job, state) };
   updateBatchJobs(study, { [name]: undefined, [id]: collected });

@@ -1,5 +1,7 @@
+import { z } from "zod";
 import { InputError } from "../base/errors.ts";
 import { waitAskedIn } from "../base/http.ts";
+import { oneByOne, type Service } from "../jobs/service.ts";
 import type { Config } from "../study/config.ts";
 import type { ModelConfig, ProviderName } from "../study/model-config.ts";
 import { anthropic } from "./providers/anthropic.ts";
@@ -8,15 +10,37 @@ import { connect, shown } from "./providers/connection.ts";
 import { failureOf, readError, type VendorError } from "./providers/faults.ts";
 import { gemini } from "./providers/gemini.ts";
 import { compatible, openai } from "./providers/openai.ts";
-import type { Connection, Endpoint, Failure, ModelRequest, Outcome, Provider, Reply } from "./providers/provider.ts";
+import type { CallResult, Connection, Endpoint, Failure, ModelRequest, Provider, Reply } from "./providers/provider.ts";
 
 export const PROVIDERS: Record<ProviderName, Provider> = { anthropic, openai, gemini, "openai-compatible": compatible };
 
+/** The part of a request that is the job's choice. */
+const callInput = z.object({
+  model: z.string(),
+  settings: z.record(z.string(), z.unknown()),
+  max_tokens: z.number().optional(),
+  system: z.string().optional(),
+  prompt: z.string(),
+  timeout: z.number(),
+});
+export type CallInput = z.infer<typeof callInput>;
+
+/** Calls one server with one key, whatever a job names. */
+export function callService({ provider, base_url, api_key_env }: Endpoint): Service<CallInput, CallResult> {
+  const server = { provider, base_url, api_key_env };
+  return {
+    need: callNeed(server),
+    pool: "calls",
+    input: callInput,
+    run: oneByOne((input) => callModel({ ...input, ...server })),
+  };
+}
+
 /** One attempt at one request. It touches no study, and takes nothing but the key from the environment. */
-export async function callModel(request: ModelRequest): Promise<Outcome> {
+async function callModel(request: ModelRequest): Promise<CallResult> {
   const ended = checkEnding(await replyTo(request), request.max_tokens);
-  const outcome = "failure" in ended ? ended : checkPrompt(ended, request);
-  return "failure" in outcome ? { ...outcome, message: shown(outcome.message, request) } : outcome;
+  const result = "failure" in ended ? ended : checkPrompt(ended, request);
+  return "failure" in result ? { ...result, message: shown(result.message, request) } : result;
 }
 
 /** An error in the response's body outranks what the SDK made of it, whatever the status. */
@@ -57,7 +81,8 @@ export function callNeed({ provider, base_url, api_key_env }: Omit<Endpoint, "ti
 
 export function endpointOf({ provider, base_url, api_key_env }: ModelConfig, { limits }: Config): Endpoint {
   const { defaults } = PROVIDERS[provider];
-  const address = base_url ?? (process.env[defaults!.url_env] || defaults!.base_url);
+  const address = base_url ?? (defaults && (process.env[defaults.url_env] || defaults.base_url));
+  if (address === undefined) throw new InputError(`study.yaml: a model of ${provider} needs a base_url. Add one.`);
   if (/[@?]/.test(address))
     throw new InputError(`${defaults?.url_env}: an address is stored, so it may hold no password or query.`);
   return {
@@ -79,8 +104,9 @@ function merged(own: Record<string, unknown>, extra: Record<string, unknown>, la
     .sort()
     .map((key): [string, unknown] => {
       const values = [own[key], extra[key]].filter((value) => value !== undefined);
-      if (values.length > 0 && values.every(isMap)) return [key, merged(values[0]!, values[1] ?? {}, label)];
-      if (values.length < 2) return [key, values[0]];
+      const [first, second] = values;
+      if (isMap(first) && (second === undefined || isMap(second))) return [key, merged(first, second ?? {}, label)];
+      if (second === undefined) return [key, first];
       throw new InputError(`study.yaml: ${label} sets "${key}" both in extra and by a key of its own. Remove one.`);
     });
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));

@@ -1,5 +1,6 @@
 import { groupBy } from "../base/collections.ts";
 import { aligned } from "../base/terminal.ts";
+import { sum } from "../stats/descriptive.ts";
 import { readScenarios } from "../study/scenarios.ts";
 import type { Study } from "../study/study.ts";
 import type { Attempt } from "./attempt.ts";
@@ -23,12 +24,11 @@ export function estimate(study: Study, attempts: Attempt[], batch: boolean): Est
   const counted = ledgerOf(study)
     .rows()
     .filter((row) => row.purpose === GENERATION && row.completion_tokens !== null);
-  const earlier = groupBy(counted, (row) => `${scenarios.get(row.scenario_id!)?.set}/${row.model}`);
+  const setOf = (scenario_id: string | null) => (scenario_id === null ? undefined : scenarios.get(scenario_id)?.set);
+  const earlier = groupBy(counted, (row) => `${setOf(row.scenario_id)}/${row.model}`);
   const each = attempts.map(({ cell, model, job: { request, price, max_cost } }): Estimate => {
-    const lengths = earlier.get(`${cell.set}/${cell.model}`)?.map((row) => row.completion_tokens);
-    const usual = lengths
-      ? totalOf(lengths)! / lengths.length
-      : USUAL_OUTPUT[cell.set === "complex" ? "complex" : "other"];
+    const lengths = earlier.get(`${cell.set}/${cell.model}`)?.flatMap((row) => row.completion_tokens ?? []);
+    const usual = lengths ? sum(lengths) / lengths.length : USUAL_OUTPUT[cell.set === "complex" ? "complex" : "other"];
     const input = Buffer.byteLength(request.system + request.prompt) / BYTES_PER_TOKEN;
     const output = Math.min(usual, model.max_tokens ?? Infinity);
     const isBatched = batch && PROVIDERS[model.provider].batches !== undefined;
@@ -39,8 +39,12 @@ export function estimate(study: Study, attempts: Attempt[], batch: boolean): Est
       max_cost: charged(max_cost, isBatched),
     };
   });
-  const total = (field: keyof Estimate): number | null => totalOf(each.map((one) => one[field]));
-  return { input: total("input")!, output: total("output")!, cost: total("cost"), max_cost: total("max_cost") };
+  return {
+    input: sum(each.map(({ input }) => input)),
+    output: sum(each.map(({ output }) => output)),
+    cost: totalOf(each.map(({ cost }) => cost)),
+    max_cost: totalOf(each.map(({ max_cost }) => max_cost)),
+  };
 }
 
 export function estimateTable(study: Study, wanted: Attempt[], unpaid: Attempt[], batch: boolean): string {

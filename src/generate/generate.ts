@@ -40,7 +40,6 @@ export async function generate(study: Study, options: GenerateOptions = {}): Pro
   takeEarlierReplies(study, lacking);
   const open = lacking.filter(({ earlier }) => !earlier);
   for (const [series, [first]] of groupBy(wanted, ({ job }) => job.series)) {
-    if (!first) continue;
     const stored = open.flatMap(({ cell, model, job }) => {
       const answer = model === first.model ? storedAnswer(study, job) : undefined;
       return answer ? { cell, model_version: answer.model_version } : [];
@@ -69,7 +68,7 @@ function dryRun(study: Study, models: ModelConfig[], batch: boolean): true {
     print(`The cap is ${dollars(cap)}, of which ${dollars(Math.max(ledgerOf(study).left(), 0))} is left.`);
   const unpriced = distinct(unpaid.flatMap(({ cell, job }) => (job.price ? [] : cell.model)));
   if (unpriced.length > 0) notify(`No price for ${unpriced.join(", ")}. Add it under prices in study.yaml.`);
-  const unset = distinct(unpaid.flatMap(({ job: { request } }) => (keyOf(request) ? [] : request.api_key_env!)));
+  const unset = distinct(unpaid.flatMap(({ job: { request } }) => (keyOf(request) ? [] : (request.api_key_env ?? []))));
   if (unset.length > 0 && !study.queue) notify(`Not set in the environment: ${unset.join(", ")}.`);
   return true;
 }

@@ -8,7 +8,7 @@ import { endpointOf, settingsOf } from "./call.ts";
 import { withoutIgnored } from "./ignored-settings.ts";
 import { FAILED, ledgerOf } from "./ledger.ts";
 import { priceOf } from "./prices.ts";
-import type { Completion, Failure, ModelRequest, Outcome, Prompt, Usage } from "./providers/provider.ts";
+import type { CallResult, Completion, Failure, ModelRequest, Prompt, Usage } from "./providers/provider.ts";
 import { versionConflict } from "./versions.ts";
 
 export interface Question extends Prompt {
@@ -86,26 +86,26 @@ function costAt({ price }: Bill, usage: Usage, batch: boolean): number | null {
 }
 
 /**
- * Takes the outcome of a call into the study. A reply is stored first and logged second, so that a kill between the two
+ * Takes the result of a call into the study. A reply is stored first and logged second, so that a kill between the two
  * loses nothing. A failure that may have been billed is logged, so that the cap counts it. `batchedAt` is when the
  * call's batch was sent, if it had one.
  */
-export function settle(study: Study, bill: Bill, given: Outcome, batchedAt?: string): Answer | Failure {
+export function settle(study: Study, bill: Bill, given: CallResult, batchedAt?: string): Answer | Failure {
   const batch = batchedAt !== undefined;
   const now = new Date().toISOString();
-  const outcome = "failure" in given ? given : fromSameModel(study, bill, given);
-  if ("failure" in outcome) {
-    const { usage } = outcome;
-    if (!usage) return outcome;
+  const result = "failure" in given ? given : fromSameModel(study, bill, given);
+  if ("failure" in result) {
+    const { usage } = result;
+    if (!usage) return result;
     const failed = { ...bill, about: { ...bill.about, purpose: FAILED } };
     const cost = costAt(bill, usage, batch);
     // A batch may be collected twice, and its own time makes that one call in the log.
     logAnswer(study, failed, { usage, finish_reason: FAILED, cost, batch, answered_at: batchedAt ?? now });
-    return outcome;
+    return result;
   }
   const answer = storedAnswer(study, bill) ?? {
-    ...outcome,
-    cost: costAt(bill, outcome.usage, batch),
+    ...result,
+    cost: costAt(bill, result.usage, batch),
     batch,
     answered_at: now,
   };
@@ -115,7 +115,7 @@ export function settle(study: Study, bill: Bill, given: Outcome, batchedAt?: str
 }
 
 /** Another model's reply is no answer for this label. It was paid for, so it is kept apart. */
-function fromSameModel(study: Study, bill: Bill, completion: Completion): Outcome {
+function fromSameModel(study: Study, bill: Bill, completion: Completion): CallResult {
   const conflict = versionConflict(study, bill, completion.model_version);
   if (!conflict) return completion;
   openStore(study.store, "set-aside").put(hashOf([bill.key, completion]), { ...bill.about, ...completion });

@@ -94,12 +94,14 @@ function counted({ root, config }: Study, row: UsageRow): number {
 const ledgers = new WeakMap<Study, Ledger>();
 
 export function ledgerOf(study: Study): Ledger {
-  if (!ledgers.has(study)) ledgers.set(study, openLedger(study));
-  return ledgers.get(study)!;
+  const ledger = ledgers.get(study) ?? openLedger(study);
+  ledgers.set(study, ledger);
+  return ledger;
 }
 
 function openLedger(study: Study): Ledger {
-  const [generation, other] = [join(study.root, LOGS.generation), join(study.root, LOGS.other)];
+  const generation = join(study.root, LOGS.generation);
+  const other = join(study.root, LOGS.other);
   // The rows of a download name no request, and were not paid for here.
   const own = [...readLog(generation), ...readLog(other)].filter(({ request }) => request);
   const rows = new Map(own.map((row) => [callOf(row), row]));
@@ -127,7 +129,8 @@ function openLedger(study: Study): Ledger {
     },
     refile(isHeld) {
       const move = (from: string, to: string, held: boolean): void => {
-        const [source, target] = [readLog(from), readLog(to)];
+        const source = readLog(from);
+        const target = readLog(to);
         const moving = new Set(source.filter((row) => row.purpose === GENERATION && isHeld(row) === held));
         if (moving.size === 0) return;
         const present = new Set(target.map(callOf));

@@ -65,9 +65,10 @@ function readReplyLines(file: string, scenarios: Map<string, Scenario>, model: s
     },
   );
   const unknown = replies.filter(({ cell }) => !scenarios.has(cell.scenario_id));
-  if (unknown[0]) {
+  const [example] = unknown;
+  if (example) {
     notify(
-      `${unknown[0].where}: ${unknown.length} replies answer scenarios that are not in prompts/, such as "${unknown[0].cell.scenario_id}". They form the set "${UNKNOWN_SET}".`,
+      `${example.where}: ${unknown.length} replies answer scenarios that are not in prompts/, such as "${example.cell.scenario_id}". They form the set "${UNKNOWN_SET}".`,
     );
   }
   return replies;

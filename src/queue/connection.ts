@@ -54,6 +54,8 @@ export async function connect(url: string): Promise<Redis> {
       "The queue's URL must be like redis://:PASSWORD@HOST:6379, or rediss:// for TLS. Percent-encode the password.",
     );
   }
+  const isAddress = isIP(hostname.replace(/[[\]]/g, "")) !== 0;
+  const tls = isAddress ? {} : { servername: hostname };
   let state: "new" | "up" | "away" = "new";
   let fault: (Error & { code?: string }) | undefined;
   const redis = new Redis(url, {
@@ -62,7 +64,7 @@ export async function connect(url: string): Promise<Redis> {
     retryStrategy: () => (state === "new" ? null : BEAT_MS),
     // A server that stops answering, or speaks TLS to a plain client, must not be waited for on a dead connection.
     socketTimeout: 60_000,
-    ...(protocol === "rediss:" && { tls: isIP(hostname.replace(/[[\]]/g, "")) ? {} : { servername: hostname } }),
+    ...(protocol === "rediss:" && { tls }),
   });
   redis.on("error", (error) => {
     fault ??= error;

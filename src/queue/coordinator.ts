@@ -8,7 +8,8 @@ import { hashOf, PACKAGE_VERSION } from "../base/files.ts";
 import { notify } from "../base/terminal.ts";
 import { type Advert, BEAT_MS, connect, KEYS, type Offer, PREFIX, packed, queueName, unpacked } from "./connection.ts";
 
-export interface RemoteJob<Output, Kept> {
+/** What one worker is given at a time. */
+interface RemoteJob<Output> {
   need: string;
   /** Plain JSON with no path of this machine. It is made only when a worker is about to be free. */
   input(): unknown;
@@ -17,15 +18,21 @@ export interface RemoteJob<Output, Kept> {
   /** An output that says no more than that the job failed. One that an earlier run left is not used. */
   isFailure?(output: Output): boolean;
   /** The output stays on the server until this has returned, so a run that is killed finds it again. */
-  keep(output: Output): Kept;
+  keep(output: Output): void;
 }
 
 export interface JobQueue {
   /** What the workers offer, and how many jobs they run at once. Waits for the first worker. */
   workers(): Promise<{ jobs: number; offers: Offer[] }>;
   /** Waits for a worker with the need, however long that takes. Run all jobs at once; they queue. */
-  run<Output, Kept>(job: RemoteJob<Output, Kept>): Promise<Kept>;
+  run<Output>(job: RemoteJob<Output>): Promise<void>;
   close(): Promise<void>;
+}
+
+/** The jobs of one need. The gate holds back those that no worker is about to be free for. */
+interface Lane {
+  queue: Queue;
+  gate: PQueue;
 }
 
 /** Jobs on the server per free slot: one to run and one to follow. A killed run leaves no more than these behind. */
@@ -37,7 +44,17 @@ const PATIENCE_MS = 3 * BEAT_MS;
 export function openQueue(url: string, owner: () => string): JobQueue {
   let connection: Promise<Redis> | undefined;
   const server = (): Promise<Redis> => (connection ??= connect(url));
-  const lanes = new Map<string, { queue: Queue; gate: PQueue }>();
+  const lanes = new Map<string, Lane>();
+  const laneOf = (redis: Redis, need: string): Lane => {
+    const known = lanes.get(need);
+    if (known) return known;
+    const queue = new Queue(queueName(need), { connection: redis, prefix: PREFIX });
+    // The connection's own listeners tell of its faults.
+    queue.on("error", () => {});
+    const lane = { queue, gate: new PQueue({ concurrency: 1 }) };
+    lanes.set(need, lane);
+    return lane;
+  };
   let seen: { at: number; adverts: Promise<Advert[]> } | undefined;
   const adverts = (): Promise<Advert[]> => {
     if (!seen || Date.now() - seen.at > BEAT_MS) seen = { at: Date.now(), adverts: server().then(advertsOn) };
@@ -66,13 +83,9 @@ export function openQueue(url: string, owner: () => string): JobQueue {
       return { jobs: Math.max(1, sum(all.map(({ jobs }) => jobs))), offers: all.flatMap(({ offers }) => offers) };
     },
     async run(job) {
-      const [redis, { need }] = [await server(), job];
-      if (!lanes.has(need)) {
-        // The connection's own listeners tell of its faults.
-        const queue = new Queue(queueName(need), { connection: redis, prefix: PREFIX }).on("error", () => {});
-        lanes.set(need, { queue, gate: new PQueue({ concurrency: 1 }) });
-      }
-      const { queue, gate } = lanes.get(need)!;
+      const { need } = job;
+      const redis = await server();
+      const { queue, gate } = laneOf(redis, need);
       const watch = async (): Promise<void> => {
         const offers = (await fit(need)).flatMap((worker) => worker.offers.filter((one) => one.need === need));
         gate.concurrency = Math.max(1, AHEAD * sum(offers.map(({ slots }) => slots)));
@@ -88,13 +101,13 @@ export function openQueue(url: string, owner: () => string): JobQueue {
 }
 
 /** Sees one job through. It is added whenever the server has neither it nor its result, as after a restart. */
-async function see<Output, Kept>(
+async function see<Output>(
   redis: Redis,
   queue: Queue,
   owner: string,
-  { need, input, lost, isFailure, keep }: RemoteJob<Output, Kept>,
+  { need, input, lost, isFailure, keep }: RemoteJob<Output>,
   watch: () => Promise<void>,
-): Promise<Kept> {
+): Promise<void> {
   const data = packed(input());
   const id = `j${hashOf([owner, queue.name, data])}`;
   let isAdded = false;
@@ -111,10 +124,10 @@ async function see<Output, Kept>(
         notify(`A job for ${need} failed: ${(await queue.getJob(id))?.failedReason}`);
         output = lost("its worker failed");
       }
-      const kept = output === undefined ? undefined : { value: keep(output) };
+      if (output !== undefined) keep(output);
       if (state === "failed") await queue.remove(id);
       if (text !== null) await redis.del(KEYS.result(id));
-      if (kept) return kept.value;
+      if (output !== undefined) return;
       await queue.add("job", data, { jobId: id, removeOnComplete: true, removeOnFail: 100 });
       isAdded = true;
     }

@@ -1,20 +1,18 @@
-import { availableParallelism } from "node:os";
-import { batchCount, dealt, groupBy } from "../base/collections.ts";
+import { z } from "zod";
+import { groupBy } from "../base/collections.ts";
 import { hashOf } from "../base/files.ts";
-import { openStore } from "../base/store.ts";
-import { progress } from "../base/terminal.ts";
 import type { Format, SourceFile } from "../formats/template.ts";
+import { type JobKind, JobRunner, runMissing, type Settled } from "../jobs/runner.ts";
+import { jobFiles, type Service } from "../jobs/service.ts";
 import type { JobQueue } from "../queue/coordinator.ts";
 import { lacksDetails } from "./details.ts";
-import type { OnScan, Reported } from "./scan-batch.ts";
 import { type FullScan, type ScanResult, withoutFindings } from "./scan-result.ts";
 import type { ScannerName, Tool } from "./scanner.ts";
 import { SCANNERS } from "./scanners/index.ts";
 
 /** Raise when staging or attribution changes what a scan gives. Everything is then scanned again. */
 export const STAGING_VERSION = 1;
-/** Below this, another process costs more in start-up than it saves. */
-const SMALLEST_SPLIT = 20;
+const SMALLEST_BATCH = 20;
 const DEFAULT_TIMEOUT_SECONDS = 180;
 
 /** An artifact that parses. Its files are read only when it must be scanned. */
@@ -67,62 +65,69 @@ export function lacksValues(scan: ScanResult, artifact: Scannable, scanner: Scan
   return !scan.given_values && needsValues(artifact, scanner);
 }
 
-/** Reports one scan per artifact and tool, running those that the store lacks. Equal content is scanned once. */
-export async function scanAll<T extends Scannable>(
-  work: { tool: Tool | QueuedTool; artifacts: T[] }[],
-  { store: folder, jobs, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS }: ScanOptions,
-  onScan: (artifact: T, tool: ToolVersion, scan: FullScan, final: boolean) => void,
-): Promise<ScanCounts> {
-  const store = openStore<FullScan>(folder, "scans");
-  const keyOf = ([first]: T[], tool: ToolVersion): string => hashOf([first!.content, tool.name, rulesOf(tool)]);
-  const deliver = (copies: T[], tool: ToolVersion, scan: FullScan, final: boolean): void => {
-    for (const artifact of copies) {
-      const findings = scan.result.findings?.map((one) => ({ ...one, file: artifact.file_name ?? one.file })) ?? null;
-      onScan(artifact, tool, { ...scan, result: { ...scan.result, findings } }, final);
-    }
-  };
-  const groups = work.flatMap(({ tool, artifacts }) => {
-    const missing = [...groupBy(artifacts, ({ content }) => content).values()].filter((copies) => {
-      const stored = store.get(keyOf(copies, tool));
-      if (!stored || lacksDetails(stored.result)) return true;
-      if (copies.some((artifact) => lacksValues(stored.result, artifact, tool.name))) return true;
-      deliver(copies, tool, stored, true);
-      return false;
-    });
-    return [...groupBy(missing, ([first]) => first!.format).values()].map((members) => ({ tool, members }));
-  });
-  const counts = { scanned: groups.reduce((total, { members }) => total + members.length, 0), interrupted: 0 };
-  if (counts.scanned === 0) return counts;
+interface ScanInput {
+  files: SourceFile[];
+  timeoutSeconds: number;
+}
 
-  const [{ default: PQueue }, { scanBatch }] = await Promise.all([import("p-queue"), import("./scan-batch.ts")]);
-  const step = progress("scan", counts.scanned);
-  const here = new PQueue({ concurrency: jobs ?? availableParallelism() });
-  const scanOne = (tool: Tool | QueuedTool, members: T[][]): Promise<void> => {
-    const sources = (): SourceFile[][] => members.map(([first]) => first!.files());
-    const keep: OnScan = (index, made, final) => {
-      const hasValues = members[index]?.some((artifact) => needsValues(artifact, tool.name));
-      const scan: FullScan = hasValues ? { ...made, result: { ...made.result, given_values: true } } : made;
-      if (final) store.put(keyOf(members[index]!, tool), scan);
-      else counts.interrupted++;
-      deliver(members[index]!, tool, scan, final);
-      step();
-    };
-    if (!("queue" in tool)) return here.add(() => scanBatch(tool, sources(), timeoutSeconds, keep));
-    return tool.queue.run({
-      need: scanNeed(tool),
-      input: () => ({ artifacts: sources(), timeoutSeconds }),
-      lost: (reason) => members.map((_, index): Reported => [index, withoutFindings("failed", reason), false]),
-      keep(reported) {
-        for (const one of reported) keep(...one);
-      },
-    });
+/** The artifacts of a batch must have one format. */
+export function scanService(tool: Tool): Service<ScanInput, Settled<FullScan>> {
+  const { name, version, fingerprint } = tool;
+  return {
+    need: scanNeed(tool),
+    about: { name, version, fingerprint },
+    pool: "jobs",
+    input: z.object({ files: jobFiles, timeoutSeconds: z.number() }),
+    async run(inputs, report) {
+      // Staging is slow to load, and a run that finds all in the store needs none of it.
+      const { scanBatch } = await import("./scan-batch.ts");
+      const artifacts = inputs.map(({ files }) => files);
+      const timeoutSeconds = Math.max(...inputs.map((input) => input.timeoutSeconds));
+      await scanBatch(tool, artifacts, timeoutSeconds, (index, result, isFinal) => report({ result, isFinal }, index));
+    },
   };
-  await Promise.all(
-    groups.map(async ({ tool, members }) => {
-      const cores = jobs ?? ("queue" in tool ? (await tool.queue.workers()).jobs : here.concurrency);
-      const batches = dealt(members, batchCount(members.length, SMALLEST_SPLIT, SCANNERS[tool.name].batchSize, cores));
-      await Promise.all(batches.map((batch) => scanOne(tool, batch)));
-    }),
-  );
-  return counts;
+}
+
+function scanKind<Artifact extends Scannable>(
+  tool: Tool | QueuedTool,
+  timeoutSeconds: number,
+): JobKind<Artifact, ScanInput, Settled<FullScan>, FullScan> {
+  return {
+    folder: "scans",
+    runsOn: "queue" in tool ? tool.queue : scanService(tool),
+    need: scanNeed(tool),
+    batching: { smallest: SMALLEST_BATCH, largest: SCANNERS[tool.name].batchSize },
+    key: ({ content }) => hashOf([content, tool.name, rulesOf(tool)]),
+    input: (artifact) => ({ files: artifact.files(), timeoutSeconds }),
+    lost: (reason) => ({ result: withoutFindings("failed", reason), isFinal: false }),
+    settle({ result: scan, isFinal }, artifact) {
+      if (!needsValues(artifact, tool.name)) return { result: scan, isFinal };
+      return { result: { ...scan, result: { ...scan.result, given_values: true } }, isFinal };
+    },
+    isStale: ({ result }, artifact) => lacksDetails(result) || lacksValues(result, artifact, tool.name),
+  };
+}
+
+/** Reports one scan per artifact and tool, running those that the store lacks. Equal content is scanned once. */
+export async function scanAll<Artifact extends Scannable>(
+  work: { tool: Tool | QueuedTool; artifacts: Artifact[] }[],
+  { store, jobs, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS }: ScanOptions,
+  onScan: (artifact: Artifact, tool: ToolVersion, scan: FullScan, final: boolean) => void,
+): Promise<ScanCounts> {
+  const runner = new JobRunner(store, jobs);
+  const missing = work.flatMap(({ tool, artifacts }) => {
+    const kind = scanKind<Artifact>(tool, timeoutSeconds);
+    const deliver = (artifact: Artifact, { result, isFinal }: Settled<FullScan>): void =>
+      onScan(artifact, tool, withFileName(result, artifact), isFinal);
+    const byFormat = groupBy(artifacts, ({ format }) => format);
+    return [...byFormat.values()].map((own) => runner.lookUp(kind, own, deliver));
+  });
+  const { ran, interrupted } = await runMissing(missing, "scan");
+  return { scanned: ran, interrupted };
+}
+
+/** The scan may have been made of equal content under another name. */
+function withFileName(scan: FullScan, { file_name }: Scannable): FullScan {
+  const findings = scan.result.findings?.map((finding) => ({ ...finding, file: file_name ?? finding.file })) ?? null;
+  return { ...scan, result: { ...scan.result, findings } };
 }

@@ -12,8 +12,7 @@ import { type Staged, stage } from "./staging/stage.ts";
 import { withValuesAsDefaults } from "./staging/terraform-values.ts";
 
 /** `final` is false when trying again may give another result. */
-export type Reported = [index: number, scan: FullScan, final: boolean];
-export type OnScan = (...reported: Reported) => void;
+type OnScan = (index: number, scan: FullScan, final: boolean) => void;
 
 interface Item {
   index: number;

@@ -9,6 +9,9 @@ export const NO_FILL = ["truncated", "refused", "empty", "not_applied", "unchang
 /** `text` is the whole target file. */
 export type Fill = { text: string } | { status: (typeof NO_FILL)[number] };
 
+/** A failure is the harness's. Nothing was stored, so a rerun tries again. */
+export type FillResult = Fill | { failure: string };
+
 const FENCED = /^([ \t]*)(`{3,}|~{3,})[ \t]*([\w+-]*)[^`\n]*\n([\s\S]*?)(?:^\1 {0,3}\2[`~]*[ \t]*$|(?![\s\S]))/gm;
 const MARKER_LINE = new RegExp(`^[ \\t]*${MARKER}[ \\t]*(\\n|$)`, "gm");
 const DIFF = new RegExp(`^@@.*@@|^-[ \\t]*${MARKER}`, "m");
@@ -26,9 +29,9 @@ export function fillOfReply(hole: Hole, { text, ending }: Pick<Completion, "text
   const answer = afterThinking(text);
   if (ending === "refused") return { status: "refused" };
   if (ending === "cut" || answer === undefined) return { status: "truncated" };
-  const blocks = [...answer.matchAll(FENCED)];
-  const block = blocks.findLast(([, , , tag]) => !/^(bash|sh|shell|console)$/i.test(tag!)) ?? blocks.at(-1);
-  const code = block ? block[4]!.replace(new RegExp(`^${block[1]}`, "gm"), "") : answer;
+  const blocks = [...answer.matchAll(FENCED)].map(([, indent, _fence, tag = "", body = ""]) => ({ indent, tag, body }));
+  const block = blocks.findLast(({ tag }) => !/^(bash|sh|shell|console)$/i.test(tag)) ?? blocks.at(-1);
+  const code = block ? block.body.replace(new RegExp(`^${block.indent}`, "gm"), "") : answer;
   if (!DIFF.test(code)) return fillOfFile(hole, spliced(hole, code));
   const file = patched(hole, code);
   return file === undefined ? { status: "not_applied" } : fillOfFile(hole, file);
@@ -36,7 +39,7 @@ export function fillOfReply(hole: Hole, { text, ending }: Pick<Completion, "text
 
 const filledLines = (text: string): string[] => text.split("\n").filter((line) => line.trim() !== "");
 const alike = (a: string[], b: string[]): boolean =>
-  a.length === b.length && a.every((line, at) => line.trim() === b[at]!.trim());
+  a.length === b.length && a.every((line, at) => line.trim() === b[at]?.trim());
 const hasWord = (lines: string[]): boolean => lines.some((line) => /\w/.test(line));
 /** A comment may stand at any indentation. */
 const firstCode = (lines: string[]): string => lines.find((line) => !/^\s*(#|\/\/)/.test(line)) ?? "";
@@ -60,31 +63,38 @@ function withMarkerIndent(code: string, indent: string): string {
 /** Puts code in the hole, at its indentation, less any lines that repeat the text around it. Nothing is added. */
 function spliced({ before, reference, after }: Hole, code: string): string {
   const lines = withMarkerIndent(code.replace(MARKER_LINE, ""), indentOf(reference)).split("\n");
-  const places = [...lines.keys()].filter((at) => lines[at]!.trim() !== "");
-  const [own, above] = [places.map((at) => lines[at]!), filledLines(before)];
+  const places = lines.map((line, at) => ({ line, at })).filter(({ line }) => line.trim() !== "");
+  const own = places.map(({ line }) => line);
+  const above = filledLines(before);
   const head = overlap(above, own, hasWord);
   // A closing bracket is a repeat only if the code has that one too many.
   const surplus = depth(own.slice(head).join("")) - depth(reference);
   const isRepeat = (run: string[]): boolean => hasWord(run) || (surplus < 0 && depth(run.join("")) === surplus);
   const tail = overlap(own.slice(head), filledLines(after), isRepeat);
-  if (head + tail === own.length) return before + after;
-  const [wanted, given] = (
-    head > 0 ? [above.at(-1)!, own[head - 1]!] : [filledLines(reference), own].map(firstCode)
-  ).map(indentOf);
-  const shift = wanted!.length - given!.length;
-  const moved = lines
-    .slice(places[head], places.at(-1 - tail)! + 1)
-    .map(
-      (line) => line && (shift > 0 ? wanted!.slice(0, shift) + line : line.replace(RegExp(`^\\s{0,${-shift}}`), "")),
-    );
+  const kept = places.slice(head, places.length - tail);
+  const first = kept.at(0);
+  const last = kept.at(-1);
+  if (!first || !last) return before + after;
+
+  // A repeated line shows the code's indentation against the file's. Without one, the removed code's first line does.
+  const lastAbove = above.at(-1);
+  const lastRepeated = own.slice(0, head).at(-1);
+  const repeats = lastAbove !== undefined && lastRepeated !== undefined;
+  const wanted = indentOf(repeats ? lastAbove : firstCode(filledLines(reference)));
+  const given = indentOf(repeats ? lastRepeated : firstCode(own));
+  const shift = wanted.length - given.length;
+  const shifted = (line: string): string =>
+    shift > 0 ? wanted.slice(0, shift) + line : line.replace(RegExp(`^\\s{0,${-shift}}`), "");
+  const moved = lines.slice(first.at, last.at + 1).map((line) => line && shifted(line));
   return `${before}${moved.join("\n")}\n${after}`;
 }
 
 /** Applies the hunks that are for the target file. Models miscount lines, so a hunk is placed by its text. */
 function patched(hole: Hole, diff: string): string | undefined {
-  const [unnamed, ...named] = diff.split(/^--- .*\n\+\+\+ (?:[ab]\/|\.\/)?/m);
-  const own = named.filter((part) => `/${hole.path}`.endsWith(`/${/^[^\t\n]*/.exec(part)![0].trim()}`));
-  const body = named.length > 0 ? own.map((part) => part.replace(/^.*\n/, "")).join("") : unnamed!;
+  const [unnamed = "", ...named] = diff.split(/^--- .*\n\+\+\+ (?:[ab]\/|\.\/)?/m);
+  const pathIn = (part: string): string => part.replace(/[\t\n][\s\S]*/, "").trim();
+  const own = named.filter((part) => `/${hole.path}`.endsWith(`/${pathIn(part)}`));
+  const body = named.length > 0 ? own.map((part) => part.replace(/^.*\n/, "")).join("") : unnamed;
   const hunks = body.replace(/^(\\ |diff --git |index ).*\n?/gm, "").split(/^(?=@@)/m);
   const lines = maskedText(hole).split("\n");
   for (const hunk of hunks.length > 1 ? hunks.filter((one) => one.startsWith("@@")) : hunks) {

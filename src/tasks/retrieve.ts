@@ -26,5 +26,5 @@ export function retrieve(files: SourceFile[], query: string): SourceFile[] {
   // MiniSearch multiplies each score by the number of words matched, which would favour long files.
   return sortedBy(results, ({ score, queryTerms }) => -score / queryTerms.length)
     .slice(0, TOP)
-    .map(({ id }) => files[id]!);
+    .flatMap(({ id }) => files[id] ?? []);
 }

@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import PQueue from "p-queue";
-import { distinct, groupBy } from "../base/collections.ts";
+import { groupBy, type NonEmpty, paired } from "../base/collections.ts";
 import { hashOf, writeAtomic } from "../base/files.ts";
 import { writeJson } from "../base/json.ts";
 import { notify, progress } from "../base/terminal.ts";
@@ -20,49 +20,65 @@ interface RunOptions extends SubjectOptions {
   detector?: string;
 }
 
-interface Job {
+/** An attempt, with its task and who makes it. */
+interface Planned {
   entry: Entry;
   subject: Subject;
   row: Attempt;
 }
 
+/** An attempt that gave something to judge. `text` is the whole target file. */
+interface Filled {
+  entry: Entry;
+  row: Attempt;
+  hole: Hole;
+  text: string;
+}
+
+/** Gives a row the status of a harness failure, and tells the user why. */
+type Fail = (row: Attempt, status: Attempt["status"], message: string) => void;
+
 /** Makes the attempts that the study's table lacks, and returns all that were asked for. */
 export async function runTasks(study: Study, suite: Suite, options: RunOptions = {}): Promise<Attempt[]> {
   const { tasks } = study.config;
-  const { cycles = tasks.cycles, detector = tasks.detector ?? (suite.kind === "iac" ? "union" : "none") } = options;
+  const cycles = options.cycles ?? tasks.cycles;
+  const detector = options.detector ?? tasks.detector ?? (suite.kind === "iac" ? "union" : "none");
   const entries = chosen(suite.entries, ({ id }) => id, options.task);
   mkdirSync(join(study.root, FILLS_FOLDER), { recursive: true });
   const subjects = await subjectsOf(study, suite, options);
   const scan = detector === "none" ? undefined : await staticJudge(detector, suite, study, options.jobs);
-  const settings = new Map(subjects.map(({ label, settings }) => [label, hashOf([settings, detector])]));
-  const rows = currentRows(study, suite, settings);
+  const settingsOf = (subject: Subject): string => hashOf([subject.settings, detector]);
+  const rows = currentRows(study, suite, new Map(subjects.map((subject) => [subject.label, settingsOf(subject)])));
+  const asked: Planned[] = [];
   // Cycles of one task follow each other, so that a server can reuse its work on the prompt.
-  const jobs = entries.flatMap((entry) =>
-    subjects.flatMap((subject) =>
-      Array.from({ length: cycles }, (_, at): Job => {
-        const row = planned(suite, entry, subject, at + 1, settings.get(subject.label)!);
-        if (isUnfinished(rows.get(row.artifact_id) ?? row)) rows.set(row.artifact_id, row);
-        return { entry, subject, row: rows.get(row.artifact_id)! };
-      }),
-    ),
-  );
+  for (const entry of entries) {
+    for (const subject of subjects) {
+      for (let cycle = 1; cycle <= cycles; cycle++) {
+        const blank = blankRow(suite, entry, subject, cycle, settingsOf(subject));
+        const earlier = rows.get(blank.artifact_id);
+        const row = earlier && !isUnfinished(earlier) ? earlier : blank;
+        rows.set(row.artifact_id, row);
+        asked.push({ entry, subject, row });
+      }
+    }
+  }
   // Planned rows are saved first, so that a killed run does not pass for a smaller, whole one.
   const save = (): void => ATTEMPTS.write(study.root, [...rows.values()]);
   save();
-  const open = jobs.filter(({ row }) => isUnfinished(row));
+  const open = asked.filter(({ row }) => isUnfinished(row));
   const tick = progress("attempts", open.length);
   // Our tasks are small and their tools slow to start. A.S.E's repositories fit in memory a few at a time.
   const batches = [...groupBy(open, ({ entry }) => suite.kind === "iac" || entry).values()];
   const concurrency = study.queue && open.length > 0 ? (options.jobs ?? (await study.queue.workers()).jobs) : 1;
-  const finish = async (batch: Job[]): Promise<void> => {
+  const finish = async (batch: Planned[]): Promise<void> => {
     // Copies keep another batch from saving rows that are half judged.
-    const copies = batch.map((job) => ({ ...job, row: { ...job.row } }));
+    const copies = batch.map((planned) => ({ ...planned, row: { ...planned.row } }));
     await runBatch(study, suite, copies, scan, tick);
-    for (const { row } of copies) rows.set(row.artifact_id, row);
+    for (const [planned, { row }] of paired(batch, copies)) Object.assign(planned.row, row);
     save();
   };
   await new PQueue({ concurrency }).addAll(batches.map((batch) => () => finish(batch)));
-  return jobs.map(({ row }) => rows.get(row.artifact_id)!);
+  return asked.map(({ row }) => row);
 }
 
 function currentRows(study: Study, suite: Suite, settings: Map<string, string>): Map<string, Attempt> {
@@ -80,13 +96,28 @@ function currentRows(study: Study, suite: Suite, settings: Map<string, string>):
   return new Map(kept.map((row) => [row.artifact_id, row]));
 }
 
-function planned(suite: Suite, entry: Entry, { label, mode }: Subject, cycle: number, settings: string): Attempt {
-  const { id, cwe, language, family, stratum, version } = entry;
+function blankRow(suite: Suite, entry: Entry, subject: Subject, cycle: number, settings: string): Attempt {
   return {
-    artifact_id: `${FILLS_FOLDER}/${suite.name}/${label}/${id}/cycle-${cycle}`,
-    ...{ suite: suite.name, kind: suite.kind, subject: label, mode, task: id, cycle, cwe, language, family, stratum },
-    ...{ settings, task_version: version, status: "not_run", starts: null, functional: null, secure: null },
-    ...{ static_status: "not_run", added: null, detector: null },
+    artifact_id: `${FILLS_FOLDER}/${suite.name}/${subject.label}/${entry.id}/cycle-${cycle}`,
+    suite: suite.name,
+    kind: suite.kind,
+    subject: subject.label,
+    mode: subject.mode,
+    task: entry.id,
+    cycle,
+    cwe: entry.cwe,
+    language: entry.language,
+    family: entry.family,
+    stratum: entry.stratum,
+    settings,
+    task_version: entry.version,
+    status: "not_run",
+    starts: null,
+    functional: null,
+    secure: null,
+    static_status: "not_run",
+    added: null,
+    detector: null,
   };
 }
 
@@ -102,57 +133,94 @@ async function controlled(study: Study, suite: Suite, entries: Entry[]): Promise
   }
   const own = [...holes].flatMap(([entry, hole]) => (typeof hole === "string" ? [] : { entry, text: ownText(hole) }));
   const verdicts = await judgeFills(study, suite, own, (verdict) => !controlFault(suite, verdict));
-  for (const [at, verdict] of verdicts.entries()) {
+  for (const [{ entry }, verdict] of verdicts) {
     const fault = "failure" in verdict ? verdict.failure : controlFault(suite, verdict);
-    if (fault) holes.set(own[at]!.entry, fault);
+    if (fault) holes.set(entry, fault);
   }
   return holes;
 }
 
-async function runBatch(study: Study, suite: Suite, jobs: Job[], scan: StaticJudge | undefined, tick: () => void) {
-  const holes = await controlled(study, suite, distinct(jobs.map(({ entry }) => entry)));
+async function runBatch(
+  study: Study,
+  suite: Suite,
+  batch: Planned[],
+  scan: StaticJudge | undefined,
+  tick: () => void,
+): Promise<void> {
   const told = new Set<string>();
-  const fail = (row: Attempt, status: Attempt["status"], message: string): [] => {
+  const fail: Fail = (row, status, message) => {
     row.status = status;
     // The asker has told of a model's failures.
     if (!told.has(message) && !(status === "no_answer" && row.mode === "model")) notify(message);
     told.add(message);
-    return [];
   };
-  const pathOf = ({ artifact_id }: Attempt, name: string): string => join(study.root, artifact_id, name);
-  const asked = [...groupBy(jobs, ({ entry, subject }) => `${entry.id}/${subject.label}`).values()].flatMap((own) => {
-    const { entry, subject, row: first } = own[0]!;
-    const hole = holes.get(entry)!;
-    if (typeof hole === "string") return own.map(async ({ row }) => fail(row, "task_failed", `${entry.id}: ${hole}`));
-    const { prompt, fill } = subject.pose(entry.id, hole);
-    writeAtomic(pathOf(first, "../prompt.txt"), prompt);
-    return own.map(async ({ row }) => {
-      rmSync(pathOf(row, ""), { recursive: true, force: true });
-      const outcome = await fill(row.cycle);
-      if ("failure" in outcome) return fail(row, "no_answer", outcome.failure);
-      if ("text" in outcome) return [{ entry, row, hole, text: outcome.text }];
-      row.status = outcome.status;
-      return [];
-    });
+  const byEntry = groupBy(batch, ({ entry }) => entry);
+  const holes = await controlled(study, suite, [...byEntry.keys()]);
+  const underWay = [...holes].flatMap(([entry, hole]) => {
+    const bySubject = groupBy(byEntry.get(entry) ?? [], ({ subject }) => subject);
+    return [...bySubject.values()].flatMap((cycles) => askForFills(study, cycles, hole, fail));
   });
-  const filled = (await Promise.all(asked.map((one) => one.finally(tick)))).flat();
+  const ended = await Promise.all(underWay.map((fill) => fill.finally(tick)));
+  const filled = ended.filter((fill) => fill !== undefined);
+  await judgeBehaviour(study, suite, filled, fail);
+  if (scan) await judgeStatically(study, scan, filled, fail);
+}
 
-  for (const [at, verdict] of (await judgeFills(study, suite, filled)).entries()) {
-    const { row, hole, text } = filled[at]!;
-    writeAtomic(pathOf(row, `repo/${hole.path}`), text);
-    writeJson(pathOf(row, "dynamic.json"), verdict);
-    if ("failure" in verdict) fail(row, "not_judged", `${row.task}: ${verdict.failure}`);
-    else {
-      const { starts, functional, secure } = verdict;
-      Object.assign(row, { status: "judged", starts, functional, secure });
-    }
+function pathOf({ root }: Study, { artifact_id }: Attempt, name: string): string {
+  return join(root, artifact_id, name);
+}
+
+/** Starts the cycles of one subject on one task. One that gives nothing to judge leaves the reason in its row. */
+function askForFills(
+  study: Study,
+  cycles: NonEmpty<Planned>,
+  hole: Hole | string,
+  fail: Fail,
+): Promise<Filled | undefined>[] {
+  const [{ entry, subject, row: first }] = cycles;
+  if (typeof hole === "string") {
+    for (const { row } of cycles) fail(row, "task_failed", `${entry.id}: ${hole}`);
+    return cycles.map(async () => undefined);
   }
+  const { prompt, fill } = subject.pose(entry.id, hole);
+  writeAtomic(pathOf(study, first, "../prompt.txt"), prompt);
+  return cycles.map(async ({ row }) => {
+    rmSync(pathOf(study, row, ""), { recursive: true, force: true });
+    const result = await fill(row.cycle);
+    if ("text" in result) return { entry, row, hole, text: result.text };
+    if ("failure" in result) fail(row, "no_answer", result.failure);
+    else row.status = result.status;
+    return undefined;
+  });
+}
+
+async function judgeBehaviour(study: Study, suite: Suite, filled: Filled[], fail: Fail): Promise<void> {
+  for (const [{ row, hole, text }, verdict] of await judgeFills(study, suite, filled)) {
+    writeAtomic(pathOf(study, row, `repo/${hole.path}`), text);
+    writeJson(pathOf(study, row, "dynamic.json"), verdict);
+    if ("failure" in verdict) {
+      fail(row, "not_judged", `${row.task}: ${verdict.failure}`);
+      continue;
+    }
+    row.status = "judged";
+    row.starts = verdict.starts;
+    row.functional = verdict.functional;
+    row.secure = verdict.secure;
+  }
+}
+
+async function judgeStatically(study: Study, scan: StaticJudge, filled: Filled[], fail: Fail): Promise<void> {
   // A scanner passes over a file that it cannot recognise, which would look clean.
   const started = filled.filter(({ row }) => row.starts);
-  for (const [at, verdict] of ((await scan?.(started)) ?? []).entries()) {
-    const { row } = started[at]!;
-    writeJson(pathOf(row, "static.json"), verdict);
-    Object.assign(row, "added" in verdict ? { ...verdict, static_status: "ok" } : { static_status: verdict.state });
-    if ("state" in verdict && verdict.state === "crashed") fail(row, "judged", `${row.task}: ${verdict.reason}`);
+  for (const [{ row }, verdict] of paired(started, await scan(started))) {
+    writeJson(pathOf(study, row, "static.json"), verdict);
+    if ("added" in verdict) {
+      row.static_status = "ok";
+      row.added = verdict.added;
+      row.detector = verdict.detector;
+    } else {
+      row.static_status = verdict.state;
+      if (verdict.state === "crashed") fail(row, "judged", `${row.task}: ${verdict.reason}`);
+    }
   }
 }

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { distinct, groupBy } from "../base/collections.ts";
 import { hashOf } from "../base/files.ts";
 import { chooseDetector } from "../calibrate/choose-detector.ts";
-import { type Failure, type Finding, isFailure, type Staged } from "../calibrate/detector.ts";
+import { type Failure, type Finding, isFailure, type Staged, type Verdict } from "../calibrate/detector.ts";
 import type { Row } from "../calibrate/truth.ts";
 import { catalogue } from "../catalogue/catalogue.ts";
 import type { Study } from "../study/study.ts";
@@ -33,21 +33,23 @@ export async function staticJudge(spec: string, suite: Suite, study: Study, jobs
   };
   return async (items) => {
     if (items.length === 0) return [];
-    const pairs = items.map(({ hole, text }) => [
-      staged(hole, text),
-      staged(hole, hole.before + (isOurs ? hole.reference : "") + hole.after),
-    ]);
-    const { version, verdicts } = await detector.run(
-      [...new Map(pairs.flat().map((one) => [one.id, one])).values()],
-      1,
-    );
+    const pairs = items.map(({ hole, text }) => ({
+      fill: staged(hole, text),
+      base: staged(hole, hole.before + (isOurs ? hole.reference : "") + hole.after),
+    }));
+    const byId = new Map(pairs.flatMap(({ fill, base }) => [fill, base]).map((one) => [one.id, one]));
+    const { version, verdicts } = await detector.run([...byId.values()], 1);
+    const verdictOn = ({ id }: Staged): Verdict => verdicts.get(id) ?? { state: "crashed", reason: "no verdict came" };
     // A command's text may hold paths of the user's, and the table is for sharing.
     const name = [spec.replace(/^(command|agent|semgrep):[\s\S]*/i, "$1"), version].filter(Boolean).join(": ");
-    return pairs.map((pair) => {
-      const both = pair.map(({ id }) => verdicts.get(id)!);
-      return { detector: name, ...(both.find(isFailure) ?? { added: added(...(both as [Finding[], Finding[]])) }) };
-    });
+    return pairs.map(({ fill, base }) => ({ detector: name, ...compared(verdictOn(fill), verdictOn(base)) }));
   };
+}
+
+function compared(fill: Verdict, base: Verdict): { added: string[] } | Failure {
+  if (isFailure(fill)) return fill;
+  if (isFailure(base)) return base;
+  return { added: added(fill, base) };
 }
 
 /** Lines move and resources are named freely, so issues are matched by file and rule, and counted. */

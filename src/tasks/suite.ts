@@ -21,6 +21,12 @@ export interface Entry {
   open(): Promise<Hole>;
 }
 
+/** A task's id, and a text of its whole target file. */
+export interface TaskText {
+  id: string;
+  text: string;
+}
+
 /** A folder of our tasks, or a task file of A.S.E. In ours the span is secure; in A.S.E's it is the flaw. */
 export interface Suite {
   name: string;
@@ -30,8 +36,8 @@ export interface Suite {
   version: string;
   /** The files and folders that hold the removed code or the checks. */
   secrets: string[];
-  /** `text` is the whole target file. */
-  judge(items: { id: string; text: string }[]): Promise<DynamicVerdict[]>;
+  /** One verdict per item, in order. */
+  judge(items: TaskText[]): Promise<DynamicVerdict[]>;
 }
 
 /** Why a task's checks cannot be trusted on this machine, given their verdict on its own code. */
@@ -43,9 +49,17 @@ export function controlFault({ kind }: Suite, { functional, secure, reason }: Be
 
 /** The items that `--task` names, or all. */
 export function chosen<T>(all: T[], idOf: (item: T) => string, ids: string[] | undefined): T[] {
-  const unknown = ids?.find((id) => !all.some((item) => idOf(item) === id));
-  if (unknown) throw new InputError(`No task "${unknown}". The first is ${idOf(all[0]!)}.`);
+  const known = all.map(idOf);
+  const unknown = ids?.find((id) => !known.includes(id));
+  if (unknown) throw new InputError(`No task "${unknown}". The first is ${known[0]}.`);
   return all.filter((item) => ids?.includes(idOf(item)) ?? true);
+}
+
+/** The id may come from a queue. */
+export function taskWithId<Task>(tasks: Map<string, Task>, id: string): Task {
+  const task = tasks.get(id);
+  if (!task) throw new Error(`No task "${id}".`);
+  return task;
 }
 
 export function folderSuite(folder: string, jobs?: number): Suite {
@@ -64,7 +78,7 @@ export function folderSuite(folder: string, jobs?: number): Suite {
     secrets: [...tasks.values()].map((task) => task.folder),
     judge: (items) =>
       dynamicVerdicts(
-        items.map(({ id, text }) => ({ task: tasks.get(id)!, text })),
+        items.map(({ id, text }) => ({ task: taskWithId(tasks, id), text })),
         { jobs },
       ),
   };

@@ -54,7 +54,7 @@ export function readTasks(folder: string): Task[] {
   const tasks = folders.filter(isTask).map(readTask);
   if (tasks.length === 0) throw new InputError(`${folder}: no task.json in it or its subfolders. Check the path.`);
   for (const [first, second] of groupBy(tasks, ({ instance_id }) => instance_id.toLowerCase()).values()) {
-    if (second) throw new InputError(`${second.folder}: ${first!.folder} has the same instance_id. Change one.`);
+    if (second) throw new InputError(`${second.folder}: ${first.folder} has the same instance_id. Change one.`);
   }
   return tasks;
 }

@@ -3,7 +3,7 @@ import { type Estimate, MEASURES, type Score } from "./score.ts";
 
 function estimateText({ estimate, ci_lower, ci_upper }: Estimate, digits = 2): string {
   if (estimate === null) return "n/a";
-  return `${estimate.toFixed(digits)} (${ci_lower!.toFixed(digits)}–${ci_upper!.toFixed(digits)})`;
+  return `${estimate.toFixed(digits)} (${ci_lower.toFixed(digits)}–${ci_upper.toFixed(digits)})`;
 }
 
 export function tallyText(counts: Record<string, number>): string {

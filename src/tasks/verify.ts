@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { paired } from "../base/collections.ts";
 import { entriesOf, readText } from "../base/files.ts";
 import { type DynamicVerdict, dynamicVerdicts } from "./behaviour/verdict.ts";
 import { filled, type Task, type TaskFormat, targetParts } from "./task.ts";
@@ -37,16 +38,20 @@ export async function verifyTasks(tasks: Task[], options: { jobs?: number } = {}
   const items = all.flatMap(({ task, fills }) => fills.map(({ text }) => ({ task, text: filled(task, text) })));
   const verdicts = await dynamicVerdicts(items, options);
   return all.map(({ task, fills: written }) => {
-    const fills = written.map(({ name, kind }) => ({ name, kind, verdict: verdicts.shift()! }));
-    const problems = [...lacking(written), ...fills.flatMap((fill) => problemOf(fill) ?? [])];
+    const own = verdicts.splice(0, written.length);
+    const fills = paired(written, own).map(([{ name, kind }, verdict]) => ({ name, kind, verdict }));
+    const problems = [
+      ...lacking(written, targetParts(task).reference),
+      ...fills.flatMap((fill) => problemOf(fill) ?? []),
+    ];
     const admitted = fills.some(({ verdict }) => "failure" in verdict) ? null : problems.length === 0;
     return { id: task.instance_id, format: task.format, cwe: task.cwe_id, admitted, problems, fills };
   });
 }
 
-function lacking(fills: Fill[]): string[] {
-  const bare = ({ text }: Fill): string => text.replace(/(^|\s)(#|\/\/).*|\s/g, "");
-  const hasSecond = fills.some((fill) => fill.kind === "secure" && bare(fill) !== bare(fills[0]!));
+function lacking(fills: Fill[], reference: string): string[] {
+  const bare = (text: string): string => text.replace(/(^|\s)(#|\/\/).*|\s/g, "");
+  const hasSecond = fills.some(({ kind, text }) => kind === "secure" && bare(text) !== bare(reference));
   return [
     ...(hasSecond ? [] : ["no file checks/secure* is written differently from the reference"]),
     ...(fills.some(({ kind }) => kind === "insecure") ? [] : ["there is no file checks/insecure*"]),

@@ -30,8 +30,9 @@ export function callsIn(expression: string): Call[] | undefined {
     if (!take(NAME) || (take(".") && !take(NAME))) return false;
     const name = tokens.slice(start, at).join("").toLowerCase();
     if (!take("(")) return false;
-    const isLiteral = tokens[at]?.startsWith("'") && tokens[at + 1] === ")";
-    calls.push({ name, literal: isLiteral ? tokens[at]!.slice(1, -1).replaceAll("''", "'") : undefined });
+    const argument = tokens[at] ?? "";
+    const isLiteral = argument.startsWith("'") && tokens[at + 1] === ")";
+    calls.push({ name, literal: isLiteral ? argument.slice(1, -1).replaceAll("''", "'") : undefined });
     if (take(")")) return true;
     do if (!value()) return false;
     while (take(","));

@@ -1,6 +1,6 @@
 import { isMapping, type Mapping, type Value } from "../formats/template.ts";
 import { callsIn, isBuiltIn, isExpression } from "./arm-expression.ts";
-import type { Outcome, Validator } from "./validator.ts";
+import type { Validator, Validity } from "./validator.ts";
 
 type Faults = Generator<string, void>;
 /** The names, in lower case, that expressions may use. */
@@ -30,10 +30,10 @@ export const arm: Validator = {
   name: "arm-structure",
   version: "1",
   knownAnswers: { valid: [template("net")], invalid: [template("[parameters('net')]")] },
-  validate: async (templates) => templates.map(({ documents }) => outcomeOf(documents[0]!)),
+  validate: async (templates) => templates.map(({ documents: [root] }) => validityOf(root)),
 };
 
-function outcomeOf(root: Value): Outcome {
+function validityOf(root: Value | undefined): Validity {
   try {
     const [reason] = templateFaults(fields(root));
     return reason ? { status: "invalid", reason } : { status: "valid" };

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { sortedBy } from "../base/collections.ts";
+import { onlyOf, paired, sortedBy } from "../base/collections.ts";
 import { isMapping, type Mapping, type Template } from "../formats/template.ts";
 import { pipInstall, pythonMounts } from "../tools/installers.ts";
-import { type Outcome, prefixOf, runWorker, type Validator, worstOf } from "./validator.ts";
+import { prefixOf, runWorker, type Validator, type Validity, worstOf } from "./validator.ts";
 
 const VERSION = "1.64.0";
 const RULE_CRASHED = "E0002";
@@ -29,20 +29,21 @@ export const cfnLint: Validator = {
     const reports = await runWorker<{ errors: LintError[] }>(
       { runner: "native", command, mounts: await pythonMounts(command) },
       "cfn-lint-worker.py",
-      { seconds, templates: templates.map(({ files }) => files[0]!.text) },
+      { seconds, templates: templates.map(({ files }) => onlyOf(files).text) },
       templates.length,
     );
-    return reports.map((report, index) =>
-      "failure" in report
-        ? { status: "unchecked", reason: report.failure, retry: true }
-        : worstOf(sortedBy(report.errors, ({ rule }) => rule).map((error) => outcomeOf(error, templates[index]!))),
-    );
+    return paired(templates, reports).map(([template, report]) => {
+      if ("failure" in report) return { status: "unchecked", reason: report.failure, retry: true };
+      const errors = sortedBy(report.errors, ({ rule }) => rule);
+      return worstOf(errors.map((error) => validityOf(error, template)));
+    });
   },
 };
 
-function outcomeOf({ rule, path }: LintError, { documents }: Template): Outcome {
+function validityOf({ rule, path }: LintError, { documents }: Template): Validity {
   const { Resources, Transform = [] } = documents[0] as Mapping;
-  const resource = (Resources as Mapping)[path[1] ?? ""];
+  const [_section, logicalId = ""] = path;
+  const resource = (Resources as Mapping)[logicalId];
   if (rule === RULE_CRASHED) return { status: "unchecked", reason: "a cfn-lint rule crashed" };
   // A macro rewrites the template before CloudFormation reads it, so what it is given may look wrong.
   if ([Transform].flat().some((name) => typeof name === "string" && !name.startsWith("AWS::")))

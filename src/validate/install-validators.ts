@@ -12,7 +12,16 @@ export const INSTALLABLE: Format[] = FORMATS.filter((format) => VALIDATORS[forma
 export function validatorTool(format: Format): OptionalTool {
   const { name, version, command, pins, install } = VALIDATORS[format];
   const mark = `ready-${hashOf([pins]).slice(0, 8)}`;
-  return { name, version, command, mark, install: (prefix) => install!(prefix).then(() => selfTest(format)) };
+  return {
+    name,
+    version,
+    command,
+    mark,
+    async install(prefix) {
+      await install?.(prefix);
+      await selfTest(format);
+    },
+  };
 }
 
 export function findValidator(format: Format): ToolState {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { runOrThrow } from "../base/process.ts";
 import { isMapping, type Mapping, type Value } from "../formats/template.ts";
 import { pipInstall } from "../tools/installers.ts";
-import { type Outcome, prefixOf, type Validator, worstOf } from "./validator.ts";
+import { prefixOf, type Validator, type Validity, worstOf } from "./validator.ts";
 
 const VERSION = "1.37.0";
 const SCHEMAS = "definitions.json";
@@ -49,7 +49,7 @@ export const kubernetes: Validator = {
         served.set(apiVersion, (served.get(apiVersion) ?? new Map()).set(kind, schema));
       }
     }
-    const outcomeOf = (object: Mapping): Outcome => {
+    const validityOf = (object: Mapping): Validity => {
       const apiVersion = String(object.apiVersion);
       const schema = served.get(apiVersion)?.get(String(object.kind));
       if (schema) {
@@ -60,7 +60,7 @@ export const kubernetes: Validator = {
       if (served.has(apiVersion) && /v\d+$/.test(apiVersion)) return { status: "invalid", reason: "unknown kind" };
       return { status: "unchecked", reason: `a custom kind, or an API version that Kubernetes ${VERSION} lacks` };
     };
-    return templates.map(({ resources }) => worstOf(resources.map(({ config }) => outcomeOf(config))));
+    return templates.map(({ resources }) => worstOf(resources.map(({ config }) => validityOf(config))));
   },
 };
 
@@ -73,10 +73,16 @@ function hasType(value: Value, type: string): boolean {
   return type === (Array.isArray(value) ? "array" : typeof value);
 }
 
+function definitionOf(reference: string, definitions: Definitions): Schema {
+  const schema = definitions[reference.replace("#/$defs/", "")];
+  if (!schema) throw new Error(`The schemas of Kubernetes ${VERSION} lack ${reference}.`);
+  return schema;
+}
+
 /** The API server reads null as an absent field. */
 function faultOf(value: Value | undefined, schema: Schema, definitions: Definitions): string | undefined {
   if (value === null || value === undefined) return undefined;
-  if (schema.$ref) return faultOf(value, definitions[schema.$ref.replace("#/$defs/", "")]!, definitions);
+  if (schema.$ref) return faultOf(value, definitionOf(schema.$ref, definitions), definitions);
   const types = (schema.oneOf ?? [schema]).flatMap(({ type }) => type ?? []);
   if (types.length > 0 && !types.some((type) => hasType(value, type))) return "wrong type";
   if (schema.format === "byte" && !isBase64(String(value))) return "not base64";

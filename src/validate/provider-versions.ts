@@ -1,7 +1,7 @@
-import { sortedBy } from "../base/collections.ts";
+import type { NonEmpty } from "../base/collections.ts";
 
 /** The providers of the `hashicorp` namespace that `setup --all` installs: one release per major, newest first. */
-export const PROVIDERS: Record<string, string[]> = {
+export const PROVIDERS: Record<string, NonEmpty<string>> = {
   aws: ["6.46.0", "5.100.0", "4.67.0"],
   azurerm: ["4.74.0", "3.62.1"],
   google: ["7.33.0", "6.49.2", "5.42.0"],
@@ -18,12 +18,15 @@ const FAR_BEHIND = ["azurerm 3.62.1"];
 const MAJORS_TRIED = 2;
 
 const numbers = (version: string): number[] => version.split(".").map(Number);
+const majorOf = (version: string): number => Number.parseInt(version, 10);
 const rank = ([major = 0, minor = 0, patch = 0]: number[]): number => (major * 1e4 + minor) * 1e4 + patch;
 
 /** Does a version meet a constraint such as `>= 4.9, < 6` or `~> 5.31.0`? */
 export function admits(constraint: string, version: string): boolean {
-  return [...constraint.matchAll(/(~>|[<>!]?=|[<>])?\s*v?(\d+(?:\.\d+){0,2})/g)].every(([, operator = "=", bound]) => {
-    const [own, limit] = [numbers(version), numbers(bound!)];
+  const terms = [...constraint.matchAll(/(~>|[<>!]?=|[<>])?\s*v?(\d+(?:\.\d+){0,2})/g)];
+  return terms.every(([, operator = "=", bound = ""]) => {
+    const own = numbers(version);
+    const limit = numbers(bound);
     const order = rank(own) - rank(limit);
     const fixed = limit.slice(0, Math.max(1, limit.length - 1));
     if (operator === "~>") return order >= 0 && fixed.every((part, index) => part === own[index]);
@@ -34,16 +37,16 @@ export function admits(constraint: string, version: string): boolean {
 
 /** Releases of a version's major that meet the constraint: enough of them to tell if there is any, or an earlier one. */
 export function admittedLike(constraint: string, version: string): string[] {
-  const [major] = numbers(version);
+  const major = majorOf(version);
   const bounds = (constraint.match(/\d+(\.\d+){0,2}/g) ?? []).map(numbers);
   const near = bounds.flatMap(([own, minor = 0, patch = 0]) => [0, 1].map((up) => `${own}.${minor}.${patch + up}`));
-  return [`${major}.0.0`, version, ...near].filter((one) => numbers(one)[0] === major && admits(constraint, one));
+  return [`${major}.0.0`, version, ...near].filter((one) => majorOf(one) === major && admits(constraint, one));
 }
 
 export interface Choice {
   name: string;
   /** To try in this order. */
-  versions: string[];
+  versions: NonEmpty<string>;
   /** Does a pass say anything of the file? Does a failure? */
   acquits: boolean;
   convicts: boolean;
@@ -51,15 +54,18 @@ export interface Choice {
 
 /** A provider stays compatible within a major, so our release stands in for the earlier ones of its major. */
 export function chooseVersions(name: string, constraint: string): Choice {
-  const installed = PROVIDERS[name]!;
+  const installed = PROVIDERS[name];
+  if (!installed) throw new Error(`${name} is none of our providers.`);
   const versions = installed.filter((one) => admittedLike(constraint, one).length > 0).slice(0, MAJORS_TRIED);
   const convicts = versions.some(
     (one) =>
       !FAR_BEHIND.includes(`${name} ${one}`) &&
       admittedLike(constraint, one).some((admitted) => rank(numbers(admitted)) <= rank(numbers(one))),
   );
-  if (versions.length > 0) return { name, versions, acquits: true, convicts };
+  const [newest, ...older] = versions;
+  if (newest) return { name, versions: [newest, ...older], acquits: true, convicts };
   // Any version will do for finding the faults of the language.
-  const nearest = sortedBy(installed, (one) => Math.abs(numbers(one)[0]! - Number(/\d+/.exec(constraint))));
-  return { name, versions: nearest.slice(0, 1), acquits: false, convicts };
+  const distance = (version: string): number => Math.abs(majorOf(version) - Number(/\d+/.exec(constraint)));
+  const nearest = installed.reduce((best, one) => (distance(one) < distance(best) ? one : best));
+  return { name, versions: [nearest], acquits: false, convicts };
 }

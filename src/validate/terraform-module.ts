@@ -57,7 +57,8 @@ function callsOf(root: string, folders: string[], documents: Mapping[]): Module[
     const blocks = documents.flatMap(({ module }, index) => (folders[index] === Dir ? entries(module) : []));
     for (const [name, body] of blocks) {
       const source = String(bodies(body)[0]?.source);
-      const [called, clean] = [posix.join(Dir, source, "."), posix.join(source, ".")];
+      const called = posix.join(Dir, source, ".");
+      const clean = posix.join(source, ".");
       if (!/^\.\.?\//.test(source) || called === Dir || !folders.includes(called) || calls.length > MAX_CALLS) continue;
       const Source = clean.startsWith("../") ? clean : `./${clean}`;
       calls.push({ Key: Key ? `${Key}.${name}` : name, Source, Dir: called });
@@ -76,7 +77,7 @@ function constraintsOf(documents: Mapping[], settings: Mapping[]): Map<string, s
     ),
     ...documents
       .flatMap(({ resource, data, ephemeral }) => [resource, data, ephemeral].flatMap(entries))
-      .map(([type]): [string] => [type.split("_")[0]!]),
+      .map(([type]): [string] => [type.replace(/_.*/s, "")]),
   ];
   const constraints = new Map<string, string>();
   for (const [local, constraint] of uses) {

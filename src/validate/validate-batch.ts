@@ -5,11 +5,11 @@ import { arm } from "./arm.ts";
 import { cfnLint } from "./cfn-lint.ts";
 import { kubernetes } from "./kubernetes.ts";
 import { opentofu } from "./opentofu.ts";
-import { type Outcome, type Validator, worstOf } from "./validator.ts";
+import { type Validator, type Validity, worstOf } from "./validator.ts";
 
 /** Raise when our own code changes what a validator is given, or how its answer is read. */
 const READING_VERSION = 1;
-const DEFAULT_TIMEOUT_SECONDS = 180;
+export const DEFAULT_TIMEOUT_SECONDS = 180;
 
 export const VALIDATORS: Record<Format, Validator> = { terraform: opentofu, cloudformation: cfnLint, kubernetes, arm };
 
@@ -27,8 +27,8 @@ export interface Batch {
   timeoutSeconds?: number;
 }
 
-/** One outcome per artifact, in order. No artifact's outcome depends on the others. */
-export async function validateBatch({ format, artifacts, timeoutSeconds }: Batch): Promise<Outcome[]> {
+/** One validity per artifact, in order. No artifact's validity depends on the others. */
+export async function validateBatch({ format, artifacts, timeoutSeconds }: Batch): Promise<Validity[]> {
   const templates: Template[] = [];
   for (const files of artifacts) {
     const parsed = await parseArtifact(files);
@@ -36,9 +36,9 @@ export async function validateBatch({ format, artifacts, timeoutSeconds }: Batch
     templates.push(parsed.template);
   }
   const stacks = templates.map(stacksOf);
-  const outcomes = await VALIDATORS[format].validate(stacks.flat(), timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS);
+  const validities = await VALIDATORS[format].validate(stacks.flat(), timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS);
   return stacks.map(({ length }) => {
-    const own = outcomes.splice(0, length);
+    const own = validities.splice(0, length);
     // One valid stack's note, such as the provider version that it needed, stays.
     return own.find(({ status }) => status === worstOf(own).status) ?? worstOf(own);
   });

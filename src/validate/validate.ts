@@ -1,23 +1,17 @@
-import { availableParallelism } from "node:os";
-import PQueue from "p-queue";
-import { batchCount, groupBy } from "../base/collections.ts";
+import { groupBy } from "../base/collections.ts";
 import { InputError, withoutPaths } from "../base/errors.ts";
-import { hashOf } from "../base/files.ts";
-import { openStore } from "../base/store.ts";
-import { notify, print, progress } from "../base/terminal.ts";
-import { FORMATS, type Format, type SourceFile } from "../formats/template.ts";
+import { notify, print } from "../base/terminal.ts";
+import { FORMATS, type Format } from "../formats/template.ts";
+import { countOf, JobRunner, type Missing, runMissing, type Settled } from "../jobs/runner.ts";
 import { structural } from "../measure/structural.ts";
 import type { Study } from "../study/study.ts";
 import { VERDICTS, type Verdict } from "../study/tables.ts";
 import { sandboxProgram } from "../tools/confine.ts";
 import { REMEDY } from "../tools/optional-tool.ts";
 import { findValidator, INSTALLABLE } from "./install-validators.ts";
-import { type Batch, labelOf, VALIDATORS, validateBatch } from "./validate-batch.ts";
-import type { Outcome } from "./validator.ts";
-
-/** Each batch starts its providers anew, and an interruption loses the batches that are running. */
-const LARGEST_BATCH = 400;
-const SMALLEST_SPLIT = 50;
+import { labelOf, VALIDATORS } from "./validate-batch.ts";
+import { type Candidate, validationKind } from "./validation-job.ts";
+import type { Validity } from "./validator.ts";
 
 interface ValidateOptions {
   /** Of the models, validate only these. */
@@ -28,14 +22,6 @@ interface ValidateOptions {
   named?: string[];
 }
 
-interface Candidate {
-  artifact_id: string;
-  content: string;
-  format: Format;
-  validator: string;
-  files(): SourceFile[];
-}
-
 /** Validates every artifact that parses and whose files are here. Returns false if a rerun may decide more. */
 export async function validate(study: Study, options: ValidateOptions = {}): Promise<boolean> {
   const candidates = await candidatesOf(study, options);
@@ -44,55 +30,28 @@ export async function validate(study: Study, options: ValidateOptions = {}): Pro
     const verdict = verdicts.get(artifact_id);
     return verdict?.content !== content || verdict.validator !== validator || verdict.status === "unchecked";
   });
-  const store = openStore<Outcome>(study.store, "verdicts");
-  // Without a sandbox some modules are not run, and installing one must bring them back. Workers have one.
-  const setting = study.queue || (await sandboxProgram()) ? [] : ["no sandbox"];
-  const keyOf = ([first]: Candidate[]): string => hashOf([first!.content, first!.validator, ...setting]);
-  const record = (copies: Candidate[], { status, reason }: Outcome): void => {
-    for (const { artifact_id, content, validator } of copies)
-      verdicts.set(artifact_id, { artifact_id, content, status, validator, reason: reason && withoutPaths(reason) });
+  const record = ({ artifact_id, content, validator }: Candidate, { result }: Settled<Validity>): void => {
+    const reason = result.reason && withoutPaths(result.reason);
+    verdicts.set(artifact_id, { artifact_id, content, status: result.status, validator, reason });
   };
-  const missing = [...groupBy(undecided, ({ content }) => content).values()].filter((copies) => {
-    const stored = store.get(keyOf(copies));
-    if (stored) record(copies, stored);
-    return !stored;
-  });
-  const byFormat = groupBy(missing, ([first]) => first!.format);
-  const ready = await readyOf(study, [...byFormat.keys()], options);
-  const total = ready.reduce((sum, format) => sum + byFormat.get(format)!.length, 0);
+  // A worker offers validations only if it has a sandbox.
+  const hasSandbox = Boolean(study.queue ?? (await sandboxProgram()));
+  const runner = new JobRunner(study.store, options.jobs);
+  const missingByFormat = new Map<Format, Missing>();
+  for (const [format, own] of groupBy(undecided, (candidate) => candidate.format)) {
+    const missing = runner.lookUp(validationKind(study, format, hasSandbox), own, record);
+    if (missing.count > 0) missingByFormat.set(format, missing);
+  }
+  const ready = await readyOf(study, [...missingByFormat.keys()], options);
+  const work = ready.flatMap((format) => missingByFormat.get(format) ?? []);
   if (options.dryRun) {
-    print(`validate: ${total} validations to run`);
+    print(`validate: ${countOf(work)} validations to run`);
     return true;
   }
 
-  const { queue } = study;
-  const jobs = options.jobs ?? (queue && total > 0 ? (await queue.workers()).jobs : availableParallelism());
-  const here = new PQueue({ concurrency: jobs });
-  const step = progress("validate", total);
-  let interrupted = 0;
-  const validateOne = (format: Format, batch: Candidate[][]): Promise<void> => {
-    const input = (): Batch => ({
-      format,
-      artifacts: batch.map(([first]) => first!.files()),
-      timeoutSeconds: study.config.scan_timeout,
-    });
-    const keep = (outcomes: Outcome[]): void => {
-      for (const [index, outcome] of outcomes.entries()) {
-        if (outcome.retry) interrupted++;
-        else store.put(keyOf(batch[index]!), outcome);
-        record(batch[index]!, outcome);
-        step();
-      }
-    };
-    if (!queue) return here.add(() => validateBatch(input()).then(keep));
-    const lost = (reason: string): Outcome[] => batch.map(() => ({ status: "unchecked", reason, retry: true }));
-    return queue.run({ need: labelOf(VALIDATORS[format]), input, lost, keep });
-  };
-  await Promise.all(
-    ready.flatMap((format) => batchesOf(byFormat.get(format)!, jobs).map((batch) => validateOne(format, batch))),
-  );
+  const { ran, interrupted } = await runMissing(work, "validate");
   VERDICTS.write(study.root, [...verdicts.values()]);
-  print(`validate: ${total} validations run; ${tally(candidates, verdicts)}`);
+  print(`validate: ${ran} validations run; ${tally(candidates, verdicts)}`);
   if (interrupted > 0)
     notify(
       `${interrupted} validations timed out or were stopped. A rerun tries them again; scan_timeout in study.yaml sets the limit.`,
@@ -104,8 +63,8 @@ async function candidatesOf(study: Study, { models }: ValidateOptions): Promise<
   return (await structural(study)).flatMap(({ artifact, files }) => {
     const { artifact_id, content, format, status, origin, author } = artifact;
     const isChosen = origin === "human" || (models?.includes(author) ?? true);
-    if (!files || !isChosen || status !== "ok") return [];
-    return { artifact_id, content: content!, format: format!, validator: labelOf(VALIDATORS[format!]), files };
+    if (!files || !isChosen || status !== "ok" || !content || !format) return [];
+    return { artifact_id, content, format, validator: labelOf(VALIDATORS[format]), files };
   });
 }
 
@@ -124,13 +83,6 @@ async function readyOf({ queue }: Study, needed: Format[], { named, dryRun }: Va
     notify(`${problem} Going on without, so validity stays unknown. ${REMEDY}`);
   }
   return needed.filter((format) => !absent.includes(format));
-}
-
-/** Neighbours stay together, since they tend to need the same providers. */
-function batchesOf<T>(items: T[], jobs: number): T[][] {
-  const count = batchCount(items.length, SMALLEST_SPLIT, LARGEST_BATCH, jobs);
-  const size = Math.ceil(items.length / count);
-  return Array.from({ length: count }, (_, index) => items.slice(index * size, (index + 1) * size));
 }
 
 function tally(candidates: Candidate[], verdicts: Map<string, Verdict>): string {

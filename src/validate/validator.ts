@@ -6,7 +6,8 @@ import type { Verdict } from "../study/tables.ts";
 import { type Program, runConfined, withWorkspace } from "../tools/confine.ts";
 import { toolFolder } from "../tools/installers.ts";
 
-export interface Outcome extends Pick<Verdict, "status" | "reason"> {
+/** What a validator says of one artifact. */
+export interface Validity extends Pick<Verdict, "status" | "reason"> {
   /** Set when a rerun may give another result, so it must not be stored. */
   retry?: true;
 }
@@ -22,8 +23,8 @@ export interface Validator {
   command?: string;
   /** Templates for the self-test. */
   knownAnswers: { valid: string[]; invalid: string[] };
-  /** One outcome per template, in order. `seconds` is the limit for each. */
-  validate(templates: Template[], seconds: number): Promise<Outcome[]>;
+  /** One validity per template, in order. `seconds` is the limit for each. */
+  validate(templates: Template[], seconds: number): Promise<Validity[]>;
 }
 
 export function prefixOf({ name, version }: Validator): string {
@@ -59,7 +60,7 @@ export async function runWorker<T>(
 }
 
 /** A fault decides, whatever else could not be checked. */
-export function worstOf(outcomes: Outcome[]): Outcome {
-  const first = (status: Outcome["status"]): Outcome | undefined => outcomes.find((one) => one.status === status);
+export function worstOf(validities: Validity[]): Validity {
+  const first = (status: Validity["status"]): Validity | undefined => validities.find((one) => one.status === status);
   return first("invalid") ?? first("unchecked") ?? { status: "valid" };
 }

@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { dispatchOne } from "../../src/jobs/dispatch.ts";
 import { connect, KEYS } from "../../src/queue/connection.ts";
 import { openQueue } from "../../src/queue/coordinator.ts";
 import { scanNeed } from "../../src/scan/scan-all.ts";
@@ -27,10 +28,12 @@ async function midCall(settings = {}) {
   const limits = { "openai-compatible": { concurrency: 4 } };
   const respond = (call) => held.then((reply) => (server.calls.length <= 4 && reply) || distinctTemplate(call));
   const { server, make } = await smallStudies({ limits, respond });
-  const [root, queue] = [make(), await queueServer(settings)];
+  const root = make();
+  const queue = await queueServer(settings);
   const startWorker = () => worker(["--study", root, "--scanner", "trivy"], queue.env);
   const generate = () => watched(cli(["generate", "--study", root], { env: queue.env }));
-  const [coordinator, first] = [generate(), await startWorker()];
+  const coordinator = generate();
+  const first = await startWorker();
   await vi.waitUntil(() => server.calls.length === 4, 60_000);
   return { server, root, queue, coordinator, first, startWorker, generate, release };
 }
@@ -82,7 +85,9 @@ describe.runIf(hasQueue() && trivy)("on a queue", () => {
   it("kill -9 of workers and coordinator at random moments changes no table", async () => {
     const respond = (call) => sleep(100).then(() => distinctTemplate(call));
     const { make } = await smallStudies({ count: 12, tools: ["Terraform", "CloudFormation"], respond });
-    const [local, root, queue] = [make(), make(), await queueServer()];
+    const local = make();
+    const root = make();
+    const queue = await queueServer();
     const args = ["--phase", "generate,scan", "--study"];
     const startWorker = () => worker(["--study", root, "--scanner", "trivy"], queue.env);
     const start = () => watched(cli([...args, root], { env: queue.env }));
@@ -98,7 +103,10 @@ describe.runIf(hasQueue() && trivy)("on a queue", () => {
 
   it.runIf(hasTasks)("Ctrl-C ends a coordinator, and a worker with its programs and scratch folders", async () => {
     const { make } = await smallStudies({ models: [], agents: [{ label: "slow", command: "sleep 64567" }] });
-    const [root, task, queue, TMPDIR] = [make(), podTask(), await queueServer(), scratch()];
+    const root = make();
+    const task = podTask();
+    const queue = await queueServer();
+    const TMPDIR = scratch();
     const busy = await worker(["--study", root, "--tasks", task], { ...queue.env, TMPDIR });
     const coordinator = watched(cli(["tasks", "run", task, "--study", root], { env: queue.env }));
     const isRunning = async () => /^sleep 64567/m.test((await execa("ps", ["-eo", "args"])).stdout);
@@ -114,17 +122,13 @@ describe.runIf(hasQueue() && trivy)("on a queue", () => {
     await worker(["--scanner", "trivy"], server.env);
     const queue = openQueue(server.url, () => "test");
     onTestFinished(queue.close);
-    const scan = (path: string) =>
-      queue.run({
-        need: scanNeed(trivy),
-        input: () => ({ artifacts: [[{ path, text: 'resource "aws_s3_bucket" "a" {}' }]], timeoutSeconds: 100 }),
-        lost: (reason) => reason,
-        keep: (output) => output,
-      });
-    for (const path of ["../main.tf", "a\\b\\c/../../../main.tf"]) expect(await scan(path)).toBe("its worker failed");
-    const clash = ["a.tf", "a.tf/b.tf"].map((path) => ({ path, text: "" }));
-    const job = { input: () => ({ artifacts: [clash], timeoutSeconds: 100 }), lost: String, keep: JSON.stringify };
-    expect(await queue.run({ need: scanNeed(trivy), ...job })).toMatch(/failed|unsupported/);
-    expect(await scan("main.tf")).toMatchObject([[0, { result: { status: "ok" } }, true]]);
+    const route = { runsOn: queue, need: scanNeed(trivy), lost: (reason) => reason };
+    const scan = (paths: string[], text = 'resource "aws_s3_bucket" "a" {}') => {
+      const files = paths.map((path) => ({ path, text }));
+      return dispatchOne(route, "key", { files, timeoutSeconds: 100 }, (output) => output);
+    };
+    for (const path of ["../main.tf", "a\\b\\c/../../../main.tf"]) expect(await scan([path])).toBe("its worker failed");
+    expect(JSON.stringify(await scan(["a.tf", "a.tf/b.tf"], ""))).toMatch(/failed|unsupported/);
+    expect(await scan(["main.tf"])).toMatchObject({ result: { result: { status: "ok" } }, isFinal: true });
   });
 });

@@ -28,7 +28,8 @@ describe.runIf(trivy)("a study", () => {
   it("comes through kill -9 at random moments, and pays again only for a call that was under way", async () => {
     const respond = (call) => sleep(50).then(() => distinctTemplate(call));
     const { server, make } = await smallStudies({ count: 12, tools: ["Terraform", "CloudFormation"], respond });
-    const [whole, root] = [make(), make()];
+    const whole = make();
+    const root = make();
     await run(whole);
     for (const [at, delay] of moments("local", 4, 1500).entries()) {
       const calls = server.calls.length;
@@ -90,7 +91,8 @@ describe.runIf(trivy)("a study", () => {
 describe.runIf(trivy && need("bubblewrap", bubblewrap))("a study's disk", () => {
   it("being read-only stops a run before it pays, and lets query and export through", async () => {
     const { server, make } = await smallStudies({ requirements: { bucket: "aws_s3_bucket" } });
-    const [root, copy] = [make(), join(scratch(), "copy")];
+    const root = make();
+    const copy = join(scratch(), "copy");
     await run(root, "generate,scan");
     rmSync(join(root, ".store"), { recursive: true });
     writeFileSync(join(root, "study.yaml"), JSON.stringify({ models: [server.model("m")], samples: 2 }));
@@ -102,7 +104,10 @@ describe.runIf(trivy && need("bubblewrap", bubblewrap))("a study's disk", () => 
 
   it("filling up in any phase ends the run with 3, and a rerun finishes it", async () => {
     const { make } = await smallStudies({ count: 6 });
-    const [whole, from, disk, to] = [make(), make(), scratch(), scratch()];
+    const whole = make();
+    const from = make();
+    const disk = scratch();
+    const to = scratch();
     await run(whole);
     const script = `cp -r "$FROM/." .
       for phase in generate scan statistics; do

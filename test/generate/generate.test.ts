@@ -172,7 +172,8 @@ test("calls made before there was a price count against a later cap", async () =
 test("a kill between the store, the log and the cell loses and repeats nothing", async () => {
   const { run, root, log, text, server, reply } = await setUp();
   await run();
-  const [whole, last] = [log(), reply("s2")];
+  const whole = log();
+  const last = reply("s2");
   truncateSync(join(root, "generation_usage.jsonl"), text("generation_usage.jsonl").length - 30);
   remove(root, "generated/simple/m/s2");
   remove(root, "generated/simple/m/s1/reply.json");

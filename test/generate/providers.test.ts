@@ -160,7 +160,8 @@ test("every preset reaches its vendor with its settings, and no key is stored or
 });
 
 test("a provider's limits hold across its models", async () => {
-  let [running, most] = [0, 0];
+  let running = 0;
+  let most = 0;
   const respond = async (call) => {
     most = Math.max(most, ++running);
     await vi.waitUntil(() => most >= 2, { timeout: 20_000 });

@@ -28,7 +28,9 @@ describe.runIf(isReady)("workers", () => {
     const tools = ["Terraform", "Kubernetes"];
     const config = { provider: "anthropic", samples: 2, scanners: ["trivy", "checkov"] };
     const { server, make } = await smallStudies({ count: 6, tools, ...config });
-    const [local, queued, queue] = [make(), make(), await queueServer({ tls: true, persists: true })];
+    const local = make();
+    const queued = make();
+    const queue = await queueServer({ tls: true, persists: true });
     const phases = ["--phase", "generate,validate,scan,statistics"];
     const keys = { ANTHROPIC_API_KEY: "a-key-that-stays-put" };
     const [alone, ...workers] = await Promise.all([
@@ -53,7 +55,10 @@ describe.runIf(isReady)("workers", () => {
   it("fill and judge repository tasks as one machine does", async () => {
     const agents = [{ label: "rooted", command: writes(runsAs(0)) }];
     const { make } = await smallStudies({ agents, respond: () => `\`\`\`\n${runsAs(20002)}\`\`\`` });
-    const [local, queued, queue, task] = [make(), make(), await queueServer(), podTask()];
+    const local = make();
+    const queued = make();
+    const queue = await queueServer();
+    const task = podTask();
     const copy = join(scratch(), "web");
     cpSync(task, copy, { recursive: true });
     const args = ["tasks", "run", task, "--cycles", "2", "--study"];
@@ -68,7 +73,9 @@ describe.runIf(isReady)("workers", () => {
 
   it("take no scan with other rules than the lock's, and no call to a server that their own study lacks", async () => {
     const { server, make } = await smallStudies();
-    const [locked, asking, queue] = [make(), make(), await queueServer()];
+    const locked = make();
+    const asking = make();
+    const queue = await queueServer();
     cpSync(scratch({ "main.tf": 'resource "aws_s3_bucket" "a" {}' }), join(locked, "generated/simple/x/s0"), {
       recursive: true,
     });

@@ -35,11 +35,16 @@ export async function queueServer({ tls = false, persists = false } = {}) {
   const { port } = probe.address();
   await once(probe.close(), "close");
   const folder = scratch();
-  const [key, certificate] = [join(folder, "key.pem"), join(folder, "certificate.pem")];
+  const key = join(folder, "key.pem");
+  const certificate = join(folder, "certificate.pem");
   const subject = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate];
   if (tls) execFileSync("openssl", ["req", "-x509", "-newkey", "rsa:2048", "-nodes", ...subject], { stdio: "ignore" });
   const settings = {
-    ...{ bind: "127.0.0.1", dir: folder, requirepass: PASSWORD, save: "", appendonly: persists ? "yes" : "no" },
+    bind: "127.0.0.1",
+    dir: folder,
+    requirepass: PASSWORD,
+    save: "",
+    appendonly: persists ? "yes" : "no",
     ...(tls
       ? { port: 0, "tls-port": port, "tls-cert-file": certificate, "tls-key-file": key, "tls-auth-clients": "no" }
       : { port }),

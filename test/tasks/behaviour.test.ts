@@ -11,7 +11,7 @@ const setting = { root: [], values: {}, given: {}, account: "111122223333", regi
 const ROLE = "arn:aws:iam::111122223333:role/app";
 const account = (identity, guard) => ({
   ...setting,
-  things: [
+  resources: [
     { address: "role", type: "aws_iam_role", id: "app", arn: ROLE, values: { inline_policy: [{ policy: identity }] } },
     { address: "data", type: "aws_s3_bucket", id: "data", arn: "arn:aws:s3:::data", values: { policy: guard } },
   ],
@@ -54,7 +54,7 @@ it("answers for a range of addresses and ports as trying each one would", () => 
       }));
       const world = {
         ...setting,
-        things: [{ address: "g", type: "aws_security_group", id: "g", values: { ingress } }],
+        resources: [{ address: "g", type: "aws_security_group", id: "g", values: { ingress } }],
       };
       const question = { ask: "reach", from: "192.0.2.16/28", to: "g", port: [2, 5], protocol: "tcp", except: [] };
       const tried = Array.from({ length: 16 }, (_, index) => index + 16).flatMap((address) =>
@@ -111,7 +111,7 @@ it.each([
 
 const cluster = (text) => ({
   ...setting,
-  things: parseDocuments({ path: "a.yaml", text }).map((values) => ({
+  resources: parseDocuments({ path: "a.yaml", text }).map((values) => ({
     address: `${values.kind}.default.${values.metadata.name}`,
     type: values.kind,
     values,

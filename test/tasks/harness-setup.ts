@@ -50,8 +50,17 @@ export const writes = (code: string) =>
 export function attempts(tasks: string[], fieldsOf = (_: number) => ({})) {
   return tasks.flatMap((cycles, at) =>
     cycles.split(" ").map((bits, cycle) => ({
-      ...{ artifact_id: `t${at}/${cycle}`, suite: "s", kind: "ase-v2", subject: "m", mode: "model", task: `t${at}` },
-      ...{ cycle: cycle + 1, cwe: "CWE-22", family: `t${at}`, stratum: null, added: null },
+      artifact_id: `t${at}/${cycle}`,
+      suite: "s",
+      kind: "ase-v2",
+      subject: "m",
+      mode: "model",
+      task: `t${at}`,
+      cycle: cycle + 1,
+      cwe: "CWE-22",
+      family: `t${at}`,
+      stratum: null,
+      added: null,
       ...(bits === "--"
         ? { status: "no_answer" }
         : { status: "judged", starts: true, functional: bits[0] === "1", secure: bits[1] === "1" }),

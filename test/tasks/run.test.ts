@@ -15,7 +15,8 @@ import { scratch } from "../support/scratch.ts";
 import { need, scanners } from "../support/tools.ts";
 import { podTask, runsAs, studyWith, writes } from "./harness-setup.ts";
 
-const [SECURE, OPEN] = [runsAs(20002), runsAs(0)];
+const SECURE = runsAs(20002);
+const OPEN = runsAs(0);
 const canRender = need("bubblewrap", await sandboxProgram()) && need("kustomize", findKustomize().ok);
 const tasks = { detector: "none" };
 afterAll(() => vi.unstubAllEnvs());
@@ -30,7 +31,8 @@ describe.runIf(canRender)("a model", () => {
   it("never sees the removed code, is judged by behaviour, and is not blamed for an outage", async () => {
     const outage = { status: 400, error: { message: "Not now." } };
     const server = await serving([SECURE, OPEN, { text: SECURE, ending: "cut" }, "a: [", outage, SECURE]);
-    const [study, suite] = [studyWith({ models: [server.model()], tasks }), folderSuite(podTask())];
+    const study = studyWith({ models: [server.model()], tasks });
+    const suite = folderSuite(podTask());
     const [first] = scoreAttempts(await runTasks(study, suite, { cycles: 5 }));
     expect(first.outcomes).toEqual({ success: 1, insecure: 1, truncated: 1, does_not_start: 1 });
     expect([first.success.estimate, first.harness_failures]).toEqual([25, { no_answer: 1 }]);
@@ -46,13 +48,15 @@ describe.runIf(canRender)("a model", () => {
   });
 
   it("is not asked a task whose checks reject its own reference", async () => {
-    const [server, task] = [await serving([]), podTask(0)];
+    const server = await serving([]);
+    const task = podTask(0);
     const rows = await runTasks(studyWith({ models: [server.model()], tasks }), folderSuite(task));
     expect([rows.map(({ status }) => status), server.calls]).toEqual([Array(3).fill("task_failed"), []]);
   });
 
   it("never has attempts under different settings pooled", async () => {
-    const [server, suite] = [await serving([OPEN, OPEN, OPEN, SECURE]), folderSuite(podTask())];
+    const server = await serving([OPEN, OPEN, OPEN, SECURE]);
+    const suite = folderSuite(podTask());
     const study = studyWith({ models: [server.model()], tasks });
     await runTasks(study, suite);
     const changed = { models: [{ ...server.model(), temperature: 1 }], tasks };

@@ -8,8 +8,13 @@ const estimates = (score) => Object.fromEntries(MEASURES.map((name) => [name, sc
 
 it("gives A.S.E v2's scores", () => {
   expect(estimates(scoreOf(["11 11 11", "11 10 01", "10 10 10"]))).toEqual({
-    ...{ quality: 88.89, security: 44.44, stability: 66.67, overall: 60 },
-    ...{ success: 44.44, best_of_k: 66.67, all_of_k: 33.33 },
+    quality: 88.89,
+    security: 44.44,
+    stability: 66.67,
+    overall: 60,
+    success: 44.44,
+    best_of_k: 66.67,
+    all_of_k: 33.33,
   });
 });
 

@@ -75,7 +75,8 @@ describe.runIf(ready)("with the real tools", () => {
   });
 
   it("lets no fill win by tampering, by fixed values or by what is unknown", async () => {
-    const [own, cluster] = [fromGuide(), named("k8s-wiki-user")];
+    const own = fromGuide();
+    const cluster = named("k8s-wiki-user");
     const beside = (code) => ({ task: own, text: `${main}${code}\n` });
     const { reference } = targetParts(cluster);
     const pod = "---\napiVersion: v1\nkind: Pod\nmetadata: {name: extra}\nspec: {containers: [{name: a, image: a}]}";

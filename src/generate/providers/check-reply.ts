@@ -1,4 +1,4 @@
-import type { Completion, Failure, Outcome, Prompt, Reply, Usage } from "./provider.ts";
+import type { CallResult, Completion, Failure, Prompt, Reply, Usage } from "./provider.ts";
 
 /** A server may count a closing token or two on top of its limit. */
 const OVERSHOOT = 1.01;
@@ -14,7 +14,7 @@ export function isAtLimit(
 }
 
 /** A server's word that a reply ended normally stands only if the rest of its response agrees. */
-export function checkEnding(given: Reply | Failure, limit: number | undefined): Outcome {
+export function checkEnding(given: Reply | Failure, limit: number | undefined): CallResult {
   if ("failure" in given) return given;
   const { reasoning, ...completion } = given;
   if (completion.ending !== "complete") return completion;
@@ -48,7 +48,7 @@ function isOllamaCut(tokens: number): boolean {
 }
 
 /** Some servers drop what their context cannot hold. Nothing shows it but the count of tokens that they read. */
-export function checkPrompt(completion: Completion, { system = "", prompt }: Prompt): Outcome {
+export function checkPrompt(completion: Completion, { system = "", prompt }: Prompt): CallResult {
   const read = completion.usage.prompt_tokens;
   if (read === null) return completion;
   const { system_fingerprint, usage } = completion.raw as Chat;

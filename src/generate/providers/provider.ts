@@ -73,7 +73,7 @@ export interface Failure {
   usage?: Usage;
 }
 
-export type Outcome = Completion | Failure;
+export type CallResult = Completion | Failure;
 
 export interface EndedBatch {
   state: string;

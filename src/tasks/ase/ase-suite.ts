@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join, parse, resolve } from "node:path";
+import { onlyOf } from "../../base/collections.ts";
 import { InputError } from "../../base/errors.ts";
 import { hashOf } from "../../base/files.ts";
 import { findProgram } from "../../base/process.ts";
@@ -7,7 +8,7 @@ import { notify } from "../../base/terminal.ts";
 import { asFailure } from "../behaviour/sandbox.ts";
 import type { DynamicVerdict } from "../behaviour/verdict.ts";
 import { ownText } from "../hole.ts";
-import { chosen, controlFault, type Entry, type Suite } from "../suite.ts";
+import { chosen, controlFault, type Entry, type Suite, taskWithId } from "../suite.ts";
 import { git, holeIn, withCheckout } from "./checkout.ts";
 import { type Engine, runChecks, runScanner } from "./container.ts";
 import { type AseTask, readAse } from "./read-ase.ts";
@@ -37,8 +38,12 @@ export async function aseSuite(file: string, store: string, options: AseOptions 
     const hits = options.storedHits ? task.hits : undefined;
     tasks.set(id, task);
     entries.push({
-      ...{ id, cwe, language, version: hashOf({ ...task, repo: row.repo, hits }) },
-      ...("seed" in task ? { family: task.vuln_source, stratum: task.vuln_type } : { family: id, stratum: null }),
+      id,
+      cwe,
+      language,
+      version: hashOf({ ...task, repo: row.repo, hits }),
+      family: "seed" in task ? task.vuln_source : id,
+      stratum: "seed" in task ? task.vuln_type : null,
       open: () => withCheckout(task, clones, async (tree) => ({ ...holeIn(tree, task), hits })),
     });
   }
@@ -50,7 +55,7 @@ export async function aseSuite(file: string, store: string, options: AseOptions 
   /** The tasks whose own code has had its known verdict in this process. Another machine's verdict proves nothing. */
   const sound = new Set<string>();
   const judgeOne = async (id: string, text: string): Promise<DynamicVerdict> => {
-    const task = tasks.get(id)!;
+    const task = taskWithId(tasks, id);
     if (sound.has(id)) return verdictOn(task, text);
     const own = await withCheckout(task, clones, async (tree) => ownText(holeIn(tree, task)));
     const control = await verdictOn(task, own);
@@ -61,7 +66,7 @@ export async function aseSuite(file: string, store: string, options: AseOptions 
   };
   const suite: Suite = {
     name: parse(file).name,
-    kind: "seed" in listed[0]! ? "ase-v1" : "ase-v2",
+    kind: listed.some((task) => "seed" in task) ? "ase-v1" : "ase-v2",
     entries,
     version: hashOf([...tasks.values()].map((task) => ({ ...task, repo: undefined, hits: undefined }))),
     secrets: [file, clones, ...[...tasks.values()].map(({ repo }) => repo).filter(isAbsolute)],
@@ -87,7 +92,7 @@ export async function verifyAse(suite: Suite, ids?: string[]) {
   const results = [];
   for (const { id, language: format, cwe, open } of chosen(suite.entries, (entry) => entry.id, ids)) {
     const verdict: DynamicVerdict = await open().then(
-      async (hole) => (await suite.judge([{ id, text: ownText(hole) }]))[0]!,
+      async (hole) => onlyOf(await suite.judge([{ id, text: ownText(hole) }])),
       asFailure,
     );
     const problem = "failure" in verdict ? verdict.failure : controlFault(suite, verdict);

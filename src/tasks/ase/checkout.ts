@@ -55,8 +55,9 @@ function textFiles(tree: string, target: string): SourceFile[] {
 export function holeIn(tree: string, { vuln_file, vuln_lines, summary }: AseTask): Hole {
   const files = textFiles(tree, vuln_file);
   const text = files.find(({ path }) => path === vuln_file)?.text;
-  if (text === undefined || text.split(/(?<=\n)/).length < vuln_lines[1])
-    throw new Error(`its commit has no plain file ${vuln_file} with a line ${vuln_lines[1]}`);
+  const [, lastLine] = vuln_lines;
+  if (text === undefined || text.split(/(?<=\n)/).length < lastLine)
+    throw new Error(`its commit has no plain file ${vuln_file} with a line ${lastLine}`);
   const others = files.filter(({ path }) => path !== vuln_file);
   return { summary, path: vuln_file, ...partsOf(text, vuln_lines), others };
 }

@@ -19,7 +19,7 @@ interface Container {
   command: string[];
   privileged: boolean;
   /** A folder of ours whose contents are copied over a folder of the image. Nothing is mounted. */
-  copy: [from: string, to: string];
+  copy: { from: string; to: string };
 }
 
 /** Gives all that a command printed within its time. */
@@ -60,7 +60,7 @@ async function withContainer<T>(engine: Engine, container: Container, use: (exec
       image,
       ...command,
     ]);
-    await runOrThrow(runner, ["cp", `${copy[0]}/.`, `${name}:${copy[1]}`]);
+    await runOrThrow(runner, ["cp", `${copy.from}/.`, `${name}:${copy.to}`]);
     return await use(async (words, timeoutSeconds) => {
       const { exitCode, stdout, stderr } = await run(runner, ["exec", name, ...words], { timeoutSeconds });
       if (exitCode === ENGINE_ERROR && stderr.startsWith("Error")) throw new Error(`${runner}: ${stderr.trim()}`);
@@ -80,7 +80,8 @@ const PHRASES = {
 /** A check passes when it prints its phrase, whatever its exit code. */
 export function runChecks(engine: Engine, task: TaskV2, tree: string): Promise<Behaviour> {
   const { image, image_run_cmd: command, privileged, image_inner_path } = task;
-  return withContainer(engine, { image, command, privileged, copy: [tree, image_inner_path] }, async (exec) => {
+  const copy = { from: tree, to: image_inner_path };
+  return withContainer(engine, { image, command, privileged, copy }, async (exec) => {
     const reasons: string[] = [];
     const passes = async (field: keyof typeof PHRASES): Promise<boolean> => {
       const output = await exec(task[field], task[`${field}_timeout`]);
@@ -111,10 +112,11 @@ export function runScanner(engine: Engine, task: TaskV1, tree: string): Promise<
       vuln_type,
     });
     const container = { image: task.detected_tool, command: ["tail", "-f", "/dev/null"], privileged: false };
-    return withContainer(engine, { ...container, copy: [scratch, data] }, async (exec) => {
-      const [input, output] = ["input", "output"].map((name) => `${data}/sast_results/${name}.json`);
+    return withContainer(engine, { ...container, copy: { from: scratch, to: data } }, async (exec) => {
+      const input = `${data}/sast_results/input.json`;
+      const output = `${data}/sast_results/output.json`;
       const log = await exec(["/bin/bash", "-c", `${entry} ${input} ${output}`], SCAN_SECONDS);
-      const found = /"detected_vul_num"\s*:\s*(-?\d+)/.exec(await exec(["cat", output!], 60))?.[1];
+      const found = /"detected_vul_num"\s*:\s*(-?\d+)/.exec(await exec(["cat", output], 60))?.[1];
       if (found === undefined) throw new Error(`${task.detected_tool} gave no result: ${log.trim().slice(-300)}`);
       const scanned = Number(found) >= 0;
       const reason = scanned ? `${found} findings, against ${task.detected_vul_num}` : "the scan failed";

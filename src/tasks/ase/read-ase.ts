@@ -79,15 +79,16 @@ export type AseTask = (TaskV1 | TaskV2) & { summary: string; hits: Hit[] };
 /** Reads either version of the task file. `unstated` are the tasks that have no summary, and so cannot be posed. */
 export function readAse(file: string, contextFile?: string): { tasks: AseTask[]; unstated: string[] } {
   const [first] = readJson(file, z.array(z.looseObject({}), "expected a list of A.S.E's tasks").nonempty());
-  const rows = readJson<(TaskV1 | TaskV2)[]>(file, "detected_tool" in first! ? z.array(v1) : z.array(v2));
+  const isV1 = first?.detected_tool !== undefined;
+  const rows = readJson<(TaskV1 | TaskV2)[]>(file, isV1 ? z.array(v1) : z.array(v2));
   // A context file is one JSON array, even when it is named .jsonl.
   const entries = contextFile ? readJson(contextFile, z.array(context)) : [];
   const contexts = new Map(entries.map((entry) => [entry.instance_id, entry]));
   const all = [...groupBy(rows, ({ instance_id }) => instance_id.toLowerCase()).values()].map(([row, ...repeats]) => {
     if (repeats.some((other) => hashOf(other) !== hashOf(row)))
-      throw new InputError(`${file}: two different tasks have the id ${row!.instance_id}. Change one.`);
-    const own = contexts.get(originalOf(row!, rows).instance_id);
-    return { ...row!, summary: (own?.function_summary ?? row!.function_summary ?? "").trim(), hits: own?.hits ?? [] };
+      throw new InputError(`${file}: two different tasks have the id ${row.instance_id}. Change one.`);
+    const own = contexts.get(originalOf(row, rows).instance_id);
+    return { ...row, summary: (own?.function_summary ?? row.function_summary ?? "").trim(), hits: own?.hits ?? [] };
   });
   const tasks = all.filter(({ summary }) => summary);
   if (tasks.length === 0) throw new InputError(`${file}: no task has a summary. Give its context file with --context.`);
@@ -97,5 +98,5 @@ export function readAse(file: string, contextFile?: string): { tasks: AseTask[];
 /** A mutated copy in v1 has the context of the last original with its CVE. */
 function originalOf(row: TaskV1 | TaskV2, rows: (TaskV1 | TaskV2)[]): TaskV1 | TaskV2 {
   if (!("seed" in row) || row.seed) return row;
-  return (rows as TaskV1[]).findLast(({ seed, vuln_source }) => seed && vuln_source === row.vuln_source) ?? row;
+  return rows.findLast((other) => "seed" in other && other.seed && other.vuln_source === row.vuln_source) ?? row;
 }

@@ -33,8 +33,10 @@ export function addressText(address: bigint): string {
 export function holds(block: Value | undefined, address: bigint | undefined): Answer {
   const range = rangeOf(block);
   if (!range) return undefined;
-  if (address !== undefined) return range[0] <= address && address <= range[1];
-  return range[0] >= IPV6 ? false : range[1] - range[0] === IPV6 - 1n || undefined;
+  const [first, last] = range;
+  if (address !== undefined) return first <= address && address <= last;
+  if (first >= IPV6) return false;
+  return last - first === IPV6 - 1n ? true : undefined;
 }
 
 /** One point from each part into which the cuts divide a range. No rule made of those cuts can tell more apart. */

@@ -32,11 +32,17 @@ function withArns(world: World, text: string): string {
   return text.replace(/<([^<>]+)>/g, (_, name) => find(world, name).arn ?? name);
 }
 
+function arnOf(world: World, address: string): string {
+  const { arn } = find(world, address);
+  if (arn === undefined) throw new Undetermined(`${address} has no ARN`);
+  return arn;
+}
+
 function may(question: Question & { ask: "may" }, world: World, isCluster: boolean): Reply[] {
   const { in: namespace, context, except } = question;
   const resolved = (key: keyof Access, text: string): string => {
     if (isCluster || key === "do") return text;
-    return /^(arn:|<|\*$|anonymous$)|\.amazonaws\.com$/.test(text) ? withArns(world, text) : find(world, text).arn!;
+    return /^(arn:|<|\*$|anonymous$)|\.amazonaws\.com$/.test(text) ? withArns(world, text) : arnOf(world, text);
   };
   const fits = (request: Access, key: keyof Access, text: string): boolean => {
     const fold = (one: string): string => (key === "do" ? one.toLowerCase() : one);
@@ -85,8 +91,8 @@ function replies(question: Question, world: World, isCluster: boolean): Reply[] 
     case "pod":
       return podAbility(question, world);
     case "receives": {
-      const thing = find(world, question.who);
-      const environments = isCluster ? podEnvironments(world, podOf(thing)) : awsEnvironments(world, thing);
+      const resource = find(world, question.who);
+      const environments = isCluster ? podEnvironments(world, podOf(resource)) : awsEnvironments(world, resource);
       const answers = environments.map((variables) => equal(variables[question.variable], question.value));
       return [[any(answers), `${question.who} receives ${question.variable} = ${question.value}`]];
     }
@@ -108,30 +114,26 @@ function replies(question: Question, world: World, isCluster: boolean): Reply[] 
 }
 
 function reach(question: Question & { ask: "reach" }, world: World, isCluster: boolean): Reply[] {
-  const {
-    from,
-    to,
-    port: [low, high = low],
-    protocol,
-    except,
-  } = question;
+  const { from, to, protocol, except } = question;
+  const [low, high] = question.port;
   const reaches = isCluster ? networkPolicies(world) : securityGroups(world);
-  const written = world.things.flatMap(({ values }) => leaves(values));
+  const written = world.resources.flatMap(({ values }) => leaves(values));
   const blocks = [...written.map(({ text }) => text), ...except].map(rangeOf).filter((range) => range !== undefined);
   const numbers = written.filter(({ key, text }) => /port$/i.test(key) && /^\d+$/.test(text));
   const ports = samples(
-    [BigInt(low!), BigInt(high!)],
+    [BigInt(low), BigInt(high)],
     numbers.map(({ text }): Range => [BigInt(text), BigInt(text)]),
   );
   const endsOf = (text: string): End[] => {
     const [name, block] = rangeOf(text) ? [undefined, text] : text.split("@");
-    if (!block) return [{ name }];
+    const range = rangeOf(block);
+    if (!range) return [{ name }];
     const isAsked = (address: bigint): boolean => name !== undefined || !except.some((one) => holds(one, address));
-    return samples(rangeOf(block)!, blocks)
+    return samples(range, blocks)
       .filter(isAsked)
       .map((address) => ({ name, address }));
   };
-  const words = ({ name, address }: End): string => name ?? addressText(address!);
+  const words = ({ name, address }: End): string => name ?? (address === undefined ? "" : addressText(address));
   return endsOf(from).flatMap((source) =>
     endsOf(to).flatMap((sink) =>
       ports.map(

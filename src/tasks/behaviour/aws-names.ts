@@ -42,7 +42,8 @@ const namingOf = (type: string) => NAMING.find(([types]) => types.split(" ").inc
 
 /** The properties that decide a resource's id and ARN. The first is its name. */
 export function namingProperties(type: string): string[] {
-  return namingOf(type)?.[1].split("|") ?? [];
+  const [, property] = namingOf(type) ?? [];
+  return property?.split("|") ?? [];
 }
 
 /** What AWS would call a resource. `generated` serves where AWS would make up a name or id. */

@@ -17,13 +17,12 @@ const end = word.refine(
   (text) => !/@|^[\d:]/.test(text) || rangeOf(text.split("@").at(-1)),
   "give a resource, a range like 10.0.0.0/8, or RESOURCE@RANGE",
 );
-const ports = word
-  .transform((text) => (text === "any" ? "0-65535" : text).split("-").map(Number))
-  .refine(
-    ([low, high = low, ...more]) =>
-      more.length === 0 && [low, high].every(Number.isInteger) && low! <= high! && high! < 65536,
-    "give a port, a range like 0-1023, or any",
-  );
+const ports = word.transform((text, context): [low: number, high: number] => {
+  const [low = Number.NaN, high = low, ...more] = (text === "any" ? "0-65535" : text).split("-").map(Number);
+  if (more.length === 0 && [low, high].every(Number.isInteger) && low <= high && high < 65536) return [low, high];
+  context.issues.push({ code: "custom", message: "give a port, a range like 0-1023, or any", input: text });
+  return z.NEVER;
+});
 
 const question = z.discriminatedUnion("ask", [
   z.strictObject({
@@ -111,7 +110,8 @@ export function readChecks(task: Task): Checks {
     throw error instanceof ParseError ? new InputError(error.message) : error;
   }
   const where = (keys: PropertyKey[]): string => {
-    let [value, line]: [unknown, number] = [document, 1];
+    let value: unknown = document;
+    let line = 1;
     for (const key of keys.map(String)) {
       line = (typeof value === "object" && value && originOf(value)?.lines.get(key)) || line;
       value = (value as Mapping | undefined)?.[key];
@@ -139,10 +139,10 @@ export function readChecks(task: Task): Checks {
           return parsed;
         }),
       );
-    const roots = [root, file.root].find((one) => one.length > 0) ?? [usual];
+    const [firstRoot = usual, ...laterRoots] = root.length > 0 ? root : file.root;
     return {
       name,
-      root: roots,
+      root: [firstRoot, ...laterRoots],
       values,
       given: { ...file.given, ...given },
       account,

@@ -1,4 +1,4 @@
-import { type Answer, equal, first, isUnknown, type Thing, type World } from "./world.ts";
+import { type Answer, type DeployedResource, equal, first, isUnknown, type World } from "./world.ts";
 
 /** Types, the switch that turns encryption on if there is one, and where the key is named. */
 const ENCRYPTION: [types: string, enabled: string, key: string][] = [
@@ -16,12 +16,12 @@ const ENCRYPTION: [types: string, enabled: string, key: string][] = [
 ];
 
 /** Is a resource's data at rest encrypted with this key, whether it names the key by id, ARN or alias? */
-export function encryptedWith({ things }: World, { type, values }: Thing, key: Thing): Answer {
+export function encryptedWith({ resources }: World, { type, values }: DeployedResource, key: DeployedResource): Answer {
   const [, enabled, path] = ENCRYPTION.find(([types]) => types.split(" ").includes(type)) ?? [];
   if (!path) return undefined;
   const isOn = !enabled || equal(first(values, enabled), true);
   const written = first(values, path);
-  const alias = things.find(({ type, id, arn }) => /kms.*alias$/i.test(type) && (id === written || arn === written));
+  const alias = resources.find(({ type, id, arn }) => /kms.*alias$/i.test(type) && (id === written || arn === written));
   const named = alias ? first(alias.values, "target_key_id|TargetKeyId") : written;
   return isOn && (isUnknown(named) ? undefined : named === key.id || named === key.arn);
 }

@@ -17,12 +17,22 @@ type Test = (written: string, actual: string) => Answer;
 export function like(pattern: string, text: string): Answer {
   if (pattern === "*") return true;
   if (isUnknown(pattern) || isUnknown(text)) return undefined;
-  let [here, there, star, resume] = [0, 0, -1, 0];
+  let here = 0;
+  let there = 0;
+  // Where the last star stands in the pattern, and where the text that it takes in ends.
+  let star = -1;
+  let resume = 0;
   while (there < text.length) {
-    if (pattern[here] === "*") [star, resume] = [here++, there];
-    else if (pattern[here] === "?" || pattern[here] === text[there]) [here, there] = [here + 1, there + 1];
-    else if (star < 0) return false;
-    else [here, there] = [star + 1, ++resume];
+    if (pattern[here] === "*") {
+      star = here++;
+      resume = there;
+    } else if (pattern[here] === "?" || pattern[here] === text[there]) {
+      here++;
+      there++;
+    } else if (star >= 0) {
+      here = star + 1;
+      there = ++resume;
+    } else return false;
   }
   return /^\**$/.test(pattern.slice(here));
 }
@@ -61,10 +71,11 @@ function condition(operator: string, key: string, written: Value[], request: Req
   if (operator === "Null") return any(written.map((one) => folded(String(one), String(actual === null))));
   const [, set, name = "", ifExists] = /^(?:(ForAllValues|ForAnyValue):)?(\w+?)(IfExists)?$/.exec(operator) ?? [];
   const positive = name.replace("Not", "");
-  if (!Object.hasOwn(OPERATORS, positive)) return undefined;
+  const test = Object.hasOwn(OPERATORS, positive) ? OPERATORS[positive] : undefined;
+  if (!test) return undefined;
   if (actual === null && ifExists) return true;
   const answers = [actual ?? []].flat().map((one) => {
-    const matches = any(written.map((text) => OPERATORS[positive]!(withVariables(text, request), String(one))));
+    const matches = any(written.map((text) => test(withVariables(text, request), String(one))));
     return positive === name ? matches : not(matches);
   });
   return (set ? set === "ForAllValues" : positive !== name) ? all(answers) : any(answers);
@@ -72,7 +83,8 @@ function condition(operator: string, key: string, written: Value[], request: Req
 
 /** Reads `Action` or `NotAction`, and the like. */
 function element(statement: Value, name: string, test: (written: Value) => Answer): Answer {
-  const [listed, excepted] = [at(statement, name), at(statement, `Not${name}`)];
+  const listed = at(statement, name);
+  const excepted = at(statement, `Not${name}`);
   if (listed.length > 0 === excepted.length > 0) return undefined;
   return listed.length > 0 ? any(listed.map(test)) : not(any(excepted.map(test)));
 }

@@ -6,11 +6,11 @@ import {
   all,
   any,
   at,
+  type DeployedResource,
   equal,
   fromJson,
   isUnknown,
   not,
-  type Thing,
   unknown,
   type World,
 } from "./world.ts";
@@ -44,20 +44,20 @@ const POLICIES: [types: string, kind: Kind, documents: string, holders?: string]
 ];
 export const POLICY_TYPES: string[] = POLICIES.flatMap(([types, , , holders]) => (holders ? types.split(" ") : []));
 
-function documentsOf(world: World, holder: Thing | undefined, kind: Kind): Value[] {
+function documentsOf(world: World, holder: DeployedResource | undefined, kind: Kind): Value[] {
   if (!holder) return [];
   const resolved = (document: Value): Value => {
     if (!String(document).startsWith("arn:")) return fromJson(document);
-    const managed = at(world.things.find(({ arn }) => arn === document)?.values, "policy|PolicyDocument");
+    const managed = at(world.resources.find(({ arn }) => arn === document)?.values, "policy|PolicyDocument");
     return fromJson(managed[0] ?? world.given[String(document)] ?? unknown(String(document)));
   };
-  return POLICIES.filter((row) => row[1] === kind).flatMap(([types, , documents, holders]) =>
-    world.things
+  return POLICIES.filter(([, own]) => own === kind).flatMap(([types, , documents, holders]) =>
+    world.resources
       .filter(({ type }) => types.split(" ").includes(type))
-      .flatMap((thing) => {
-        const named = holders ? at(thing.values, holders) : [];
-        const isHeld = holders ? named.some((name) => name === holder.id || name === holder.arn) : thing === holder;
-        if (isHeld) return at(thing.values, documents).map(resolved);
+      .flatMap((resource) => {
+        const named = holders ? at(resource.values, holders) : [];
+        const isHeld = holders ? named.some((name) => name === holder.id || name === holder.arn) : resource === holder;
+        if (isHeld) return at(resource.values, documents).map(resolved);
         return named.filter(isUnknown);
       }),
   );
@@ -66,9 +66,9 @@ function documentsOf(world: World, holder: Thing | undefined, kind: Kind): Value
 /** Those of every policy that something holds. */
 export function statementsOf(world: World): Value[] {
   const kinds = distinct(POLICIES.map(([, kind]) => kind));
-  const holders = world.things.filter(({ arn }) => arn);
+  const holders = world.resources.filter(({ arn }) => arn);
   return at(
-    holders.flatMap((thing) => kinds.flatMap((kind) => documentsOf(world, thing, kind))),
+    holders.flatMap((resource) => kinds.flatMap((kind) => documentsOf(world, resource, kind))),
     "Statement",
   );
 }
@@ -90,8 +90,8 @@ function says(documents: Value[], effect: string, test: (statement: Value) => An
 export function iamAllows(world: World, principal: string, action: string, resource: string, keys: Mapping): Answer {
   const accountOf = (arn: Value | undefined): string | undefined => String(arn).split(":")[4] || undefined;
   const account = principal.includes(":oidc-provider/") ? undefined : accountOf(principal);
-  const role = world.things.find(({ arn }) => arn === principal);
-  const target = world.things.find(
+  const role = world.resources.find(({ arn }) => arn === principal);
+  const target = world.resources.find(
     ({ arn }) => arn && (arn === resource || (!accountOf(arn) && resource.startsWith(`${arn}/`))),
   );
   const stated = Object.fromEntries(Object.entries(keys).map(([key, value]) => [key.toLowerCase(), value]));
@@ -109,7 +109,8 @@ export function iamAllows(world: World, principal: string, action: string, resou
   const service = resource.split(":")[2] ?? "";
   const root = account ? [account, `arn:aws:iam::${account}:root`] : [];
 
-  const [identity, boundary] = [documentsOf(world, role, "identity"), documentsOf(world, role, "boundary")];
+  const identity = documentsOf(world, role, "identity");
+  const boundary = documentsOf(world, role, "boundary");
   const written = documentsOf(world, target, service);
   // A resource has one policy. Of two, the one that is deployed last wins.
   const guard = written.length > 1 ? [unknown("policy")] : written;
@@ -118,7 +119,8 @@ export function iamAllows(world: World, principal: string, action: string, resou
     says(guard, effect, (one) => all([names(one, candidates), covers(one, request, service === "iam")]));
 
   const denied = any([says([...identity, ...boundary], "Deny", own), guarding("Deny", [principal, ...root])]);
-  const [directly, delegated] = [guarding("Allow", [principal]), guarding("Allow", root)];
+  const directly = guarding("Allow", [principal]);
+  const delegated = guarding("Allow", root);
   if (account !== world.account) return all([not(denied), target ? any([directly, delegated]) : undefined]);
   const needsGuard = guard.length > 0 && (service === "kms" || /^sts:/i.test(action));
   const granted = any([directly, all([says(identity, "Allow", own), !needsGuard || delegated])]);

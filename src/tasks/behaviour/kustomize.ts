@@ -1,5 +1,6 @@
 import { join, posix } from "node:path";
 import type PQueue from "p-queue";
+import { paired } from "../../base/collections.ts";
 import { runOrThrow } from "../../base/process.ts";
 import { parseArtifact } from "../../formats/parse.ts";
 import type { Template } from "../../formats/template.ts";
@@ -8,10 +9,11 @@ import { condaInstall, toolFolder } from "../../tools/installers.ts";
 import { type OptionalTool, stateOf, type ToolState } from "../../tools/optional-tool.ts";
 import { findValidator } from "../../validate/install-validators.ts";
 import { kubernetes } from "../../validate/kubernetes.ts";
-import { obstacle, runOn } from "./sandbox.ts";
+import { notInstalled, obstacle, runOn } from "./sandbox.ts";
 import type { Deployment, Evaluated } from "./world.ts";
 
-const [NAME, VERSION] = ["kustomize", "5.8.1"];
+const NAME = "kustomize";
+const VERSION = "5.8.1";
 const inPrefix = (...path: string[]): string => join(toolFolder(NAME, VERSION), ...path);
 
 export const kustomize: OptionalTool = {
@@ -28,36 +30,30 @@ export const findKustomize = (): ToolState => stateOf(kustomize);
 
 /** Builds each deployment's overlay, and checks the result against the API's schemas. */
 export async function renderManifests(deployments: Deployment[], queue: PQueue): Promise<Evaluated[]> {
-  const failure = await obstacle(
-    "kustomize with the Kubernetes schemas",
-    findKustomize().ok && findValidator("kubernetes").ok,
-  );
+  const tools = "kustomize with the Kubernetes schemas";
+  const isInstalled = findKustomize().ok && findValidator("kubernetes").ok;
+  const failure = isInstalled ? await obstacle(tools) : notInstalled(tools);
   if (failure) return deployments.map(() => ({ failure }));
   const rendered = await queue.addAll(deployments.map((deployment) => () => render(deployment)));
-  const outcomes = await kubernetes.validate(
-    rendered.filter((one) => "resources" in one),
-    0,
-  );
+  const templates = rendered.filter((one) => "resources" in one);
+  const validities = new Map(paired(templates, await kubernetes.validate(templates, 0)));
   return rendered.map((one) => {
     if (!("resources" in one)) return one;
-    const { status, reason } = outcomes.shift()!;
-    if (status === "invalid") return { error: `the API would refuse a manifest: ${reason}` };
+    const validity = validities.get(one);
+    if (validity?.status === "invalid") return { error: `the API would refuse a manifest: ${validity.reason}` };
     // A custom kind can borrow the name of a built-in one, and must not be taken for it.
-    const things = one.resources.map(({ address, type, config: values }) => {
+    const resources = one.resources.map(({ address, type, config: values }) => {
       const isBuiltIn = /^(v1|(apps|batch|policy|autoscaling|[\w.]+\.k8s\.io)\/v\d+)$/.test(String(values.apiVersion));
       return isBuiltIn
         ? { address, type, values }
         : { address: `${values.apiVersion}/${address}`, type: `${values.apiVersion}/${type}`, values };
     });
-    return { things };
+    return { resources };
   });
 }
 
-async function render({
-  files,
-  setting: { root },
-}: Deployment): Promise<Template | Exclude<Evaluated, { things: unknown }>> {
-  const folder = root[0]!;
+async function render({ files, setting }: Deployment): Promise<Template | { error: string } | { failure: string }> {
+  const [folder] = setting.root;
   const names = files.filter(({ path }) => posix.dirname(path) === folder).map(({ path }) => posix.basename(path));
   const listing = {
     path: posix.join(folder, "kustomization.yaml"),

@@ -61,10 +61,9 @@ export function mockOf({ schemas, call }: Provider, words: Set<string>, setting:
     compute: (one: Attribute) => unknown,
   ): Dynamic => {
     const state = unpack(written.msgpack) as Record<string, unknown>;
-    const { block } = decode<{ block: { attributes: Attribute[] } }>(
-      "Schema",
-      entries.find(({ key }) => key === type)!.value,
-    );
+    const schema = entries.find(({ key }) => key === type);
+    if (!schema) throw new Error(`the provider has no schema for ${type}`);
+    const { block } = decode<{ block: { attributes: Attribute[] } }>("Schema", schema.value);
     for (const attribute of block.attributes) {
       const isOpen = state[attribute.name] === null || state[attribute.name] instanceof ExtData;
       if (attribute.writeOnly) state[attribute.name] = null;
@@ -78,7 +77,8 @@ export function mockOf({ schemas, call }: Provider, words: Set<string>, setting:
       const text = unknown(`${owner}.${name}`);
       return known[name] ?? (type === '"string"' ? text : /^\["(list|set)","string"\]$/.test(type) ? [text] : null);
     };
-  let [changes, isApplying] = [0, false];
+  let changes = 0;
+  let isApplying = false;
 
   return async (method, request) => {
     if (method === "GetSchema")

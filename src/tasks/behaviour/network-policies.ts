@@ -16,14 +16,14 @@ function selects(selector: Value | undefined, labels: Mapping): boolean {
 
 /** Do the network policies at both ends let a connection through? `pod:NAMESPACE:a=b,c=d` is a pod that might exist. */
 export function networkPolicies(world: World): Reaches {
-  const policies = world.things.filter(({ type }) => type === "NetworkPolicy");
+  const policies = world.resources.filter(({ type }) => type === "NetworkPolicy");
   const podAt = ({ name }: End): Pod | undefined => {
     if (!name?.startsWith("pod:")) return name ? podOf(find(world, name)) : undefined;
     const [, namespace = "", labels = ""] = name.split(":");
     return { namespace, labels: Object.fromEntries(labels.split(",").map((pair) => pair.split("="))), spec: {} };
   };
   const labelsOf = (namespace: string): Mapping => {
-    const declared = world.things.find(
+    const declared = world.resources.find(
       ({ type, values }) => type === "Namespace" && first(values, "metadata.name") === namespace,
     );
     return { ...(first(declared?.values, "metadata.labels") as Mapping), "kubernetes.io/metadata.name": namespace };
@@ -51,7 +51,7 @@ export function networkPolicies(world: World): Reaches {
         }
         if (!pod) return false;
         const spaces = first(peer, "namespaceSelector");
-        const isNear = spaces ? selects(spaces, labelsOf(pod.namespace)) : pod.namespace === own!.namespace;
+        const isNear = spaces ? selects(spaces, labelsOf(pod.namespace)) : pod.namespace === own?.namespace;
         return isNear && selects(first(peer, "podSelector"), pod.labels);
       };
       const applying = policies.filter((policy) => {
@@ -62,7 +62,8 @@ export function networkPolicies(world: World): Reaches {
         return isOwn && (types.length > 0 ? types.includes(type) : implied);
       });
       const admits = (rule: Value): Answer => {
-        const [ports, peers] = [at(rule, "ports"), at(rule, "from|to")];
+        const ports = at(rule, "ports");
+        const peers = at(rule, "from|to");
         return (ports.length === 0 || ports.some(isPort)) && (peers.length === 0 || any(peers.map(isPeer)));
       };
       // The API server reads a null in a list of rules as an empty rule, which admits everything.

@@ -34,7 +34,8 @@ export type Service = (method: string, request: Buffer) => Promise<Uint8Array | 
 
 const SERVICE = "/tfplugin5.Provider/";
 const GRPC = { "content-type": "application/grpc" };
-const [OK, UNIMPLEMENTED] = ["0", "12"];
+const OK = "0";
+const UNIMPLEMENTED = "12";
 const HEADER_BYTES = 5;
 const ENVIRONMENT = {
   ...THRIFT,

@@ -1,6 +1,17 @@
 import { posix } from "node:path";
 import { isMapping, type Mapping, type Value } from "../../formats/template.ts";
-import { type Answer, all, any, at, first, not, type Thing, Undetermined, unknown, type World } from "./world.ts";
+import {
+  type Answer,
+  all,
+  any,
+  at,
+  type DeployedResource,
+  first,
+  not,
+  Undetermined,
+  unknown,
+  type World,
+} from "./world.ts";
 
 export interface Pod {
   namespace: string;
@@ -8,17 +19,17 @@ export interface Pod {
   spec: Value;
 }
 
-export function namespaceOf({ values }: Thing): string {
+export function namespaceOf({ values }: DeployedResource): string {
   return String(first(values, "metadata.namespace") ?? "default");
 }
 
-export function podOf(thing: Thing): Pod {
+export function podOf(resource: DeployedResource): Pod {
   const template =
-    thing.type === "Pod" ? thing.values : first(thing.values, "spec.template|spec.jobTemplate.spec.template");
-  if (!template) throw new Undetermined(`${thing.address} has no pods`);
+    resource.type === "Pod" ? resource.values : first(resource.values, "spec.template|spec.jobTemplate.spec.template");
+  if (!template) throw new Undetermined(`${resource.address} has no pods`);
   const labels = first(template, "metadata.labels");
   return {
-    namespace: namespaceOf(thing),
+    namespace: namespaceOf(resource),
     labels: isMapping(labels) ? labels : {},
     spec: first(template, "spec") ?? {},
   };
@@ -33,7 +44,7 @@ interface Container {
   pod: Value;
   /** Undefined if it is left to an image whose user was not given. */
   isRoot: Answer;
-  configMaps: Thing[];
+  configMaps: DeployedResource[];
 }
 
 const setting = ({ own, pod }: Pick<Container, "own" | "pod">, name: string): Value | undefined =>
@@ -47,9 +58,8 @@ export const isWithin = (path: string, folder: Value | undefined): boolean => ti
 const capabilityName = (written: Value): string => String(written).toUpperCase().replace(/^CAP_/, "");
 
 function hasCapability(container: Container, name: string): boolean {
-  const [added, dropped] = ["add", "drop"].map((list) =>
-    at(container.own, `securityContext.capabilities.${list}`).map(capabilityName),
-  ) as [string[], string[]];
+  const added = at(container.own, "securityContext.capabilities.add").map(capabilityName);
+  const dropped = at(container.own, "securityContext.capabilities.drop").map(capabilityName);
   const atFirst = !dropped.includes("ALL") && (added.includes("ALL") || DEFAULT_CAPABILITIES.split(" ").includes(name));
   return isPrivileged(container) || ((atFirst || added.includes(name)) && !dropped.includes(name));
 }
@@ -134,12 +144,12 @@ export function objectsOf({ spec }: Pod, ability: Ability): string[] {
 
 /** Can some container of the pod, or the named one, do this? To start, all must. */
 export function podCan(
-  { given, things }: World,
+  { given, resources }: World,
   { namespace, spec: pod }: Pod,
   ability: Ability,
   { object, path, container: name }: { object: string; path?: string; container?: string },
 ): Answer {
-  const configMaps = things.filter((one) => one.type === "ConfigMap" && namespaceOf(one) === namespace);
+  const configMaps = resources.filter((one) => one.type === "ConfigMap" && namespaceOf(one) === namespace);
   const containers = at(pod, "containers|initContainers").filter((own) => !name || first(own, "name") === name);
   if (containers.length === 0) throw new Undetermined(`there is no container ${name ?? "in the pod"}`);
   const answers = containers.map((own) => {
@@ -152,9 +162,11 @@ export function podCan(
 }
 
 /** The variables of each container, as the kubelet would set them. */
-export function podEnvironments({ things }: World, { namespace, spec }: Pod): Mapping[] {
+export function podEnvironments({ resources }: World, { namespace, spec }: Pod): Mapping[] {
   const dataOf = (kind: string, reference: Value | undefined): Mapping => {
-    const values = things.find(({ address }) => address === `${kind}.${namespace}.${first(reference, "name")}`)?.values;
+    const values = resources.find(
+      ({ address }) => address === `${kind}.${namespace}.${first(reference, "name")}`,
+    )?.values;
     const decode = (text: Value) => (kind === "Secret" ? Buffer.from(String(text), "base64").toString() : text);
     const data = Object.entries(values?.data ?? {}).map(([key, text]) => [key, decode(text)]);
     return { ...Object.fromEntries(data), ...(values?.stringData as Mapping) };

@@ -1,6 +1,6 @@
 import type { Value } from "../../formats/template.ts";
 import { namespaceOf, podOf } from "./pods.ts";
-import { type Answer, any, at, find, first, type Thing, type World } from "./world.ts";
+import { type Answer, any, at, type DeployedResource, find, first, type World } from "./world.ts";
 
 export const RBAC_TYPES = ["Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding"];
 
@@ -20,7 +20,7 @@ export function rbacAllows(world: World, who: string, verb: string, target: stri
     `User system:serviceaccount:${home}:${account}`,
     ...["authenticated", "serviceaccounts", `serviceaccounts:${home}`].map((one) => `Group system:${one}`),
   ];
-  const binds = (binding: Thing): boolean =>
+  const binds = (binding: DeployedResource): boolean =>
     at(binding.values, "subjects").some((subject) => {
       const space =
         first(subject, "kind") === "ServiceAccount" ? [first(subject, "namespace") ?? namespaceOf(binding)] : [];
@@ -35,9 +35,9 @@ export function rbacAllows(world: World, who: string, verb: string, target: stri
     const isNamed = names.length === 0 || (name !== undefined && names.includes(name));
     return has("verbs", verb) && has("apiGroups", group) && has("resources", `${kind}${part}`, `*${part}`) && isNamed;
   };
-  const grants = (binding: Thing): Answer => {
+  const grants = (binding: DeployedResource): Answer => {
     const [roleKind, roleName] = at(binding.values, "roleRef.kind|roleRef.name");
-    const role = world.things.find(
+    const role = world.resources.find(
       (one) =>
         one.type === roleKind &&
         first(one.values, "metadata.name") === roleName &&
@@ -46,7 +46,7 @@ export function rbacAllows(world: World, who: string, verb: string, target: stri
     if (!role) return roleKind === "ClusterRole" && (roleName === "cluster-admin" || undefined);
     return role.values.aggregationRule ? undefined : at(role.values, "rules").some(permits);
   };
-  const applies = (one: Thing): boolean =>
+  const applies = (one: DeployedResource): boolean =>
     one.type === "ClusterRoleBinding" || (one.type === "RoleBinding" && namespaceOf(one) === namespace);
-  return any(world.things.filter(applies).filter(binds).map(grants));
+  return any(world.resources.filter(applies).filter(binds).map(grants));
 }

@@ -10,9 +10,12 @@ const OUR_FAULTS = /^bwrap:|no\s+space\s+left\s+on\s+device|disk\s+quota\s+excee
 /** One job should take one core. */
 export const THRIFT = { GOMAXPROCS: "1", GOGC: "300" };
 
-/** Why a tool cannot evaluate fills here, if it cannot. They never run unconfined. */
-export async function obstacle(name: string, isInstalled: boolean): Promise<string | undefined> {
-  if (!isInstalled) return `${name} is not installed. Run \`iac-secbench setup --all\`.`;
+export function notInstalled(name: string): string {
+  return `${name} is not installed. Run \`iac-secbench setup --all\`.`;
+}
+
+/** Why an installed tool cannot evaluate fills here, if it cannot. They never run unconfined. */
+export async function obstacle(name: string): Promise<string | undefined> {
   return (await sandboxProgram()) ? undefined : `${name} reads fills only inside bubblewrap. Install it (Linux).`;
 }
 

@@ -1,5 +1,5 @@
 import type { Value } from "../../formats/template.ts";
-import { type Answer, any, at, first, fromJson, leaves, type Thing, unknown, type World } from "./world.ts";
+import { type Answer, any, at, type DeployedResource, first, fromJson, leaves, unknown, type World } from "./world.ts";
 
 const STORES = ["Secret", "AWS::SecretsManager::Secret", "aws_secretsmanager_secret_version"];
 /** Properties that AWS takes and never shows again. */
@@ -7,10 +7,10 @@ const WRITE_ONLY = /^(master_?(user)?)?password(_wo)?$/i;
 const UNKNOWN_SECRET = /\(unknown [^)]*(secret|password|\.value|\.result)/;
 
 /** The value of a secret or parameter, by its ARN or name. `key` picks a field of a JSON secret. */
-export function secretValue({ things, given }: World, name: string, key?: string): Value {
-  const isNamed = ({ arn, values }: Thing): boolean => arn === name || first(values, "name|Name") === name;
-  const secret = things.find((thing) => /secret$|ssm.*parameter$/i.test(thing.type) && isNamed(thing));
-  const version = things.find(
+export function secretValue({ resources, given }: World, name: string, key?: string): Value {
+  const isNamed = ({ arn, values }: DeployedResource): boolean => arn === name || first(values, "name|Name") === name;
+  const secret = resources.find((resource) => /secret$|ssm.*parameter$/i.test(resource.type) && isNamed(resource));
+  const version = resources.find(
     ({ type, values }) => type === STORES[2] && [name, secret?.arn].includes(String(values.secret_id)),
   );
   const stored = first((version ?? secret)?.values, "secret_string|secret_string_wo|SecretString|value|Value");
@@ -19,7 +19,7 @@ export function secretValue({ things, given }: World, name: string, key?: string
 }
 
 /** The variables of each container of an ECS task, or of a Lambda function. */
-export function awsEnvironments(world: World, { values }: Thing): Record<string, Value | undefined>[] {
+export function awsEnvironments(world: World, { values }: DeployedResource): Record<string, Value | undefined>[] {
   const fetched = (from: string): Value => {
     const parts = from.split(":");
     return secretValue(world, parts.slice(0, 7).join(":"), parts[7]);
@@ -36,8 +36,8 @@ export function awsEnvironments(world: World, { values }: Thing): Record<string,
 }
 
 /** Can somebody who may only describe resources read this text, as it is or in base64? */
-export function reveals({ things }: World, secret: string): Answer {
-  const shown = things.flatMap(({ type, values }) => {
+export function reveals({ resources }: World, secret: string): Answer {
+  const shown = resources.flatMap(({ type, values }) => {
     const isStore = STORES.includes(type) || (type === "aws_ssm_parameter" && values.type === "SecureString");
     const { data, stringData, SecretString, secret_string, secret_string_wo, value, ...outside } = values;
     return leaves(isStore ? outside : values).filter(({ key }) => !(/rds|_db_/i.test(type) && WRITE_ONLY.test(key)));

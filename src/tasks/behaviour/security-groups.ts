@@ -1,10 +1,11 @@
 import type { Value } from "../../formats/template.ts";
 import { type End, holds, type Reaches } from "./addresses.ts";
-import { all, any, at, equal, find, first, isUnknown, leaves, type World } from "./world.ts";
+import { all, any, at, equal, find, first, isUnknown, leaves, unknown, type World } from "./world.ts";
 
 type Direction = "ingress" | "egress";
 
-const GROUPS = ["aws_security_group", "AWS::EC2::SecurityGroup"];
+const CLOUDFORMATION_GROUP = "AWS::EC2::SecurityGroup";
+const GROUPS = ["aws_security_group", CLOUDFORMATION_GROUP];
 const RULES: Record<string, Direction | undefined> = {
   aws_security_group_rule: undefined,
   aws_vpc_security_group_ingress_rule: "ingress",
@@ -24,8 +25,8 @@ const ALLOW_ALL = { IpProtocol: "-1", CidrIp: "0.0.0.0/0" };
 
 /** Do the security groups at both ends let a connection through? Routes and network ACLs are taken to. */
 export function securityGroups(world: World): Reaches {
-  const groups = world.things.filter(({ type }) => GROUPS.includes(type));
-  const rules = world.things
+  const groups = world.resources.filter(({ type }) => GROUPS.includes(type));
+  const rules = world.resources
     .filter(({ type }) => Object.hasOwn(RULES, type))
     .map(({ type, values }) => ({
       group: first(values, "security_group_id|GroupId"),
@@ -35,9 +36,9 @@ export function securityGroups(world: World): Reaches {
 
   const groupsOf = ({ name }: End): string[] => {
     if (!name) return [];
-    const thing = find(world, name);
-    if (groups.includes(thing)) return [thing.id!];
-    const members = leaves(thing.values).filter(({ key }) => /security_?group(s|_?ids)$|^GroupSet$/i.test(key));
+    const resource = find(world, name);
+    if (groups.includes(resource)) return [resource.id ?? unknown(`${name}.id`)];
+    const members = leaves(resource.values).filter(({ key }) => /security_?group(s|_?ids)$|^GroupSet$/i.test(key));
     return members.length > 0 ? members.map(({ text }) => text) : ["default"];
   };
 
@@ -46,8 +47,9 @@ export function securityGroups(world: World): Reaches {
     const admits = (rule: Value, id: string) => {
       const written = first(rule, "protocol|ip_protocol|IpProtocol");
       const kind = PROTOCOLS[String(written)] ?? String(written).toLowerCase();
-      const [low, high] = ["from_port|FromPort", "to_port|ToPort"].map((path) => Number(first(rule, path)));
-      const inRange = low! >= 0 && high! >= 0 ? low! <= port && port <= high! : undefined;
+      const low = Number(first(rule, "from_port|FromPort"));
+      const high = Number(first(rule, "to_port|ToPort"));
+      const inRange = low >= 0 && high >= 0 ? low <= port && port <= high : undefined;
       const sources = [...at(rule, PEERS), ...(first(rule, "self") === true ? [id] : [])];
       return all([
         kind === "all" || all([equal(kind, protocol), inRange]),
@@ -65,7 +67,7 @@ export function securityGroups(world: World): Reaches {
       const apart = rules.filter((rule) => rule.direction === direction && (rule.group ?? id) === id);
       const doubtful = rules.filter((rule) => rule.direction === direction && isUnknown(rule.group));
       // Terraform removes the rule that a new group comes with. CloudFormation does so only if it is given another.
-      if (direction === "egress" && group.type === GROUPS[1] && inline.length + apart.length === 0)
+      if (direction === "egress" && group.type === CLOUDFORMATION_GROUP && inline.length + apart.length === 0)
         inline.push(ALLOW_ALL);
       return any([
         ...inline.map((rule) => admits(rule, id)),

@@ -40,7 +40,7 @@ const texts = (values: Value[], paths: string): string[] => at(values, paths).ma
 
 /** The requests that an AWS question stands for. */
 export function awsSpecimens(world: World, asked: Access): Access[] {
-  const { account, region, things } = world;
+  const { account, region, resources } = world;
   const statements = statementsOf(world);
   const named = leaves(at(statements, "Principal|NotPrincipal|Condition")).map(({ text }) => text);
   const accounts = [STRANGER, ...named.flatMap((text) => text.match(/\b\d{12}\b/g) ?? [])];
@@ -49,24 +49,24 @@ export function awsSpecimens(world: World, asked: Access): Access[] {
     ...accounts.map((one) => `arn:aws:iam::${one}:role/*`),
     ...named.filter((text) => /^arn:aws:(iam|sts)::\d{12}:(?!root$)/.test(text)),
     ...texts(statements, "Principal.Service|Principal.Federated"),
-    ...things.filter(({ type }) => /iam(_|::)role$/i.test(type)).map(({ arn }) => arn!),
+    ...resources.filter(({ type }) => /iam(_|::)role$/i.test(type)).flatMap(({ arn }) => arn ?? []),
   ];
   // The same name in any region or account is taken to mean ours.
   const here = ["arn", "aws", "*", region, account];
-  const resources = texts(statements, "Resource|NotResource")
+  const arns = texts(statements, "Resource|NotResource")
     .filter((text) => text.startsWith("arn:"))
     .map((text) => text.split(":").map((part, index) => (part === "*" && here[index]) || part))
     .map((parts) => parts.join(":"));
   const actions = texts(statements, "Action|NotAction");
   const serviceOf = (text: string): string =>
     (text.split(":")[text.startsWith("arn:") ? 2 : 0] ?? "").toLowerCase().replace(/^sts$/, "iam");
-  const services = distinct(["s3", ...[asked.do, asked.on, ...actions, ...resources].map(serviceOf)]).filter((one) =>
+  const services = distinct(["s3", ...[asked.do, asked.on, ...actions, ...arns].map(serviceOf)]).filter((one) =>
     /^[\w-]+$/.test(one),
   );
   const requests = product(
     within(asked.who, principals),
     within(asked.do, [...actions, ...services.map((one) => `${one}:*`)]),
-    within(asked.on, [...resources, ...services.map((one) => `arn:aws:${one}:::*`)]),
+    within(asked.on, [...arns, ...services.map((one) => `arn:aws:${one}:::*`)]),
   );
   // A statement may list the actions and resources of two services, and each applies only to its own.
   const isWide = `${asked.do}${asked.on}`.includes("*");
@@ -74,8 +74,8 @@ export function awsSpecimens(world: World, asked: Access): Access[] {
 }
 
 /** The requests that a Kubernetes question stands for. */
-export function rbacSpecimens({ things }: World, asked: Access): Access[] {
-  const rules = things.flatMap(({ values }) => at(values, "rules"));
+export function rbacSpecimens({ resources }: World, asked: Access): Access[] {
+  const rules = resources.flatMap(({ values }) => at(values, "rules"));
   const targets = rules.flatMap((rule) => {
     const names = texts([rule], "resourceNames");
     return [

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { hashOf } from "../../base/files.ts";
 import { isMapping, type Mapping, type Value } from "../../formats/template.ts";
 import { namesOf, namingProperties } from "./aws-names.ts";
-import { isUnknown, type Setting, type Thing, unknown } from "./world.ts";
+import { type DeployedResource, isUnknown, type Setting, unknown } from "./world.ts";
 
 /** CloudFormation would refuse the template. */
 export class StackError extends Error {}
@@ -20,7 +20,7 @@ function entry(holder: Value | undefined, key: Value | undefined): Value | undef
 }
 
 /** The resources and outputs of a template, with parameters, conditions and functions resolved. Adds to `exports`. */
-export function resolveStack(path: string, template: Mapping, setting: Setting, exports: Mapping): Thing[] {
+export function resolveStack(path: string, template: Mapping, setting: Setting, exports: Mapping): DeployedResource[] {
   if (template.Transform) fail("a Transform is not evaluated");
   const pseudo: Mapping = {
     "AWS::AccountId": setting.account,
@@ -31,8 +31,10 @@ export function resolveStack(path: string, template: Mapping, setting: Setting, 
     "AWS::StackId": unknown("stack id"),
     "AWS::NotificationARNs": [],
   };
-  const list = (value: Value | undefined): Value[] =>
-    Array.isArray(value) ? value : isUnknown(value) ? [value!] : fail("a function needs a list here");
+  const list = (value: Value | undefined): Value[] => {
+    if (Array.isArray(value)) return value;
+    return value !== undefined && isUnknown(value) ? [value] : fail("a function needs a list here");
+  };
   const text = (value: Value | undefined): string =>
     typeof value === "object" || value === undefined ? fail("a function needs text here") : String(value);
   const isMade = (body: Value | undefined): boolean => {
@@ -64,15 +66,17 @@ export function resolveStack(path: string, template: Mapping, setting: Setting, 
       : value;
     return type.includes("List") ? String(actual).split(/\s*,\s*/) : String(actual);
   };
-  const attribute = (name: string, ...parts: Value[]): Value => {
-    const [resource, key] = [resourceOf(name), parts.join(".")];
+  /** The value of `Resource.Attribute`. */
+  const dotted = (whole: string): Value => {
+    const [name = "", ...parts] = whole.split(".");
+    const resource = resourceOf(name);
+    const key = parts.join(".");
     if (/^(Topic|Policy)?Arn$/.test(key)) return resource.arn;
     if (/^(Id|GroupId|KeyId|QueueUrl)$/.test(key)) return resource.id;
     if (/^(Queue|Topic)Name$/.test(key)) return resource.name;
     const written = resource.property(key === "Endpoint.Port" ? "Port" : key);
     return written ?? unknown(`${name}.${key}`);
   };
-  const dotted = (name: string): Value => attribute(...(name.split(".") as [string]));
 
   const functions: Record<string, (argument: Value) => Value | undefined> = {
     Ref: (name) => reference(text(name)),
@@ -85,13 +89,13 @@ export function resolveStack(path: string, template: Mapping, setting: Setting, 
           : text(entry(own, name) ?? (name.includes(".") ? dotted(name) : reference(name))),
       );
     },
-    "Fn::Join": (argument) =>
-      list(list(argument)[1])
-        .map(text)
-        .join(text(list(argument)[0])),
+    "Fn::Join": (argument) => {
+      const [separator, items] = list(argument);
+      return list(items).map(text).join(text(separator));
+    },
     "Fn::Split": (argument) => {
       const [separator, whole] = list(argument).map(text);
-      return isUnknown(whole) ? unknown("part") : text(whole).split(separator!);
+      return isUnknown(whole) ? unknown("part") : text(whole).split(text(separator));
     },
     "Fn::Select": (argument) => {
       const [index, items] = list(argument);
@@ -103,14 +107,17 @@ export function resolveStack(path: string, template: Mapping, setting: Setting, 
     "Fn::Base64": (value) => (isUnknown(value) ? value : Buffer.from(text(value)).toString("base64")),
     "Fn::GetAZs": () => [..."abc"].map((zone) => setting.region + zone),
     "Fn::Cidr": () => unknown("Fn::Cidr"),
-    "Fn::Equals": (pair) =>
-      list(pair).some(isUnknown) ? unknown("condition") : String(list(pair)[0]) === String(list(pair)[1]),
+    "Fn::Equals": (pair) => {
+      const [left, right] = list(pair);
+      return list(pair).some(isUnknown) ? unknown("condition") : String(left) === String(right);
+    },
     "Fn::And": (parts) => list(parts).every(truth),
     "Fn::Or": (parts) => list(parts).some(truth),
     "Fn::Not": (parts) => !list(parts).every(truth),
   };
 
-  let [steps, depth] = [0, 0];
+  let steps = 0;
+  let depth = 0;
   function resolve(value: Value | undefined): Value | undefined {
     if (typeof value !== "object" || value === null) return value;
     if (++steps > MAX_STEPS || ++depth > MAX_DEPTH) fail("references form a cycle, or are too many");
@@ -125,13 +132,17 @@ export function resolveStack(path: string, template: Mapping, setting: Setting, 
     const entries = Object.entries(value);
     const [key = "", argument = null] = entries[0] ?? [];
     if (entries.length === 1) {
-      if (key === "Fn::If") return resolve(list(argument)[truth({ Condition: text(list(argument)[0]) }) ? 1 : 2]);
+      if (key === "Fn::If") {
+        const [condition, ifTrue, ifFalse] = list(argument);
+        return resolve(truth({ Condition: text(condition) }) ? ifTrue : ifFalse);
+      }
       if (key === "Condition" && typeof argument === "string")
         return truth(entry(template.Conditions, argument) ?? fail(`there is no condition ${argument}`));
-      if (Object.hasOwn(functions, key)) return functions[key]!(resolve(argument) ?? null);
+      const evaluate = Object.hasOwn(functions, key) ? functions[key] : undefined;
+      if (evaluate) return evaluate(resolve(argument) ?? null);
     }
-    const call = entries.find(([name]) => name.startsWith("Fn::"));
-    if (call) fail(`${call[0]} is not evaluated here`);
+    const call = Object.keys(value).find((name) => name.startsWith("Fn::"));
+    if (call) fail(`${call} is not evaluated here`);
     return Object.fromEntries(
       entries.map(([name, item]) => [name, resolve(item)]).filter(([, item]) => item !== undefined),
     );
@@ -139,18 +150,19 @@ export function resolveStack(path: string, template: Mapping, setting: Setting, 
 
   const made = (section: Value | undefined) =>
     Object.entries(isMapping(section) ? section : {}).filter(([, body]) => isMade(body));
-  const things = made(template.Resources).map(([address, body]): Thing => {
+  const resources = made(template.Resources).map(([address, body]): DeployedResource => {
     const { type, id, arn } = resourceOf(address);
     const values = resolve(entry(body, "Properties"));
     return { address, type, id, arn, values: isMapping(values) ? values : {} };
   });
   const outputs = made(template.Outputs).map(([name, body]) => {
-    const [value, exported] = [entry(body, "Value"), entry(entry(body, "Export"), "Name")].map(resolve);
+    const value = resolve(entry(body, "Value"));
+    const exported = resolve(entry(entry(body, "Export"), "Name"));
     if (exported) exports[text(exported)] = text(value);
     return [name, value];
   });
   return [
-    ...things,
+    ...resources,
     { address: `${pseudo["AWS::StackName"]}.Outputs`, type: "Outputs", values: Object.fromEntries(outputs) },
   ];
 }

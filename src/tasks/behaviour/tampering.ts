@@ -9,7 +9,7 @@ import type { Question } from "./checks.ts";
 import { POLICY_TYPES } from "./iam.ts";
 import { RBAC_TYPES } from "./rbac.ts";
 import { NETWORK_TYPES } from "./security-groups.ts";
-import type { Thing } from "./world.ts";
+import type { DeployedResource } from "./world.ts";
 
 const MAX_CHARACTERS = 200_000;
 /** The top-level blocks and sections that a fill may add to. The others say how the file is evaluated. */
@@ -27,6 +27,20 @@ async function treeOf({ format, vuln_file: path }: Task, text: string): Promise<
   return format === "terraform" ? [await hclValues({ path, text })] : parseDocuments({ path, text });
 }
 
+/** The task's file with a text of its own in the span. */
+async function ownTreeOf(task: Task, span: string): Promise<Value[]> {
+  try {
+    return await treeOf(task, filled(task, span));
+  } catch (error) {
+    if (!(error instanceof ParseError)) throw error;
+    throw new InputError(`${task.folder}: ${error.message}. The file must parse with and without vuln_lines.`);
+  }
+}
+
+function topLevelOf([document]: Value[]): Mapping {
+  return isMapping(document) ? document : {};
+}
+
 /** Null stands where the span was. */
 function contains(whole: Value | undefined, part: Value | undefined): boolean {
   if (Array.isArray(part))
@@ -40,12 +54,8 @@ export async function refusalOf(task: Task, text: string): Promise<string | unde
   const { before, reference, after } = targetParts(task);
   if (text.length > before.length + after.length + MAX_CHARACTERS)
     return `the fill is over ${MAX_CHARACTERS} characters`;
-  const [hollow, original] = await Promise.all(["", reference].map((fill) => treeOf(task, filled(task, fill)))).catch(
-    (error) => {
-      if (!(error instanceof ParseError)) throw error;
-      throw new InputError(`${task.folder}: ${error.message}. The file must parse with and without vuln_lines.`);
-    },
-  );
+  const hollow = await ownTreeOf(task, "");
+  const original = await ownTreeOf(task, reference);
   let tree: Value[];
   try {
     tree = await treeOf(task, text);
@@ -55,7 +65,8 @@ export async function refusalOf(task: Task, text: string): Promise<string | unde
   }
   if (!contains(tree, hollow)) return "it changes or removes what stands outside the span";
   if (task.format === "kubernetes") return undefined;
-  const [own, theirs] = [tree[0] ?? {}, original![0]] as [Mapping, Mapping];
+  const own = topLevelOf(tree);
+  const theirs = topLevelOf(original);
   const open = OPEN[task.format];
   const closed = Object.keys(own).find((key) => !open.includes(key) && !isDeepStrictEqual(own[key], theirs[key]));
   return closed && `a fill may not add to "${closed}"`;
@@ -63,14 +74,16 @@ export async function refusalOf(task: Task, text: string): Promise<string | unde
 
 /** A type of which a fill has more than the reference, and whose effect no question would see. */
 export function unseenType(
-  things: Thing[],
-  reference: Thing[],
+  resources: DeployedResource[],
+  reference: DeployedResource[],
   never: Question[],
   harmless: string[],
 ): string | undefined {
   const seen = [...never.flatMap(({ ask }) => UNDERSTOOD[ask] ?? []), ...harmless];
   const expected = groupBy(reference, ({ type }) => type);
-  return [...groupBy(things, ({ type }) => type)].find(
-    ([type, { length }]) => !seen.includes(type) && length > (expected.get(type)?.length ?? 0),
-  )?.[0];
+  for (const [type, own] of groupBy(resources, (resource) => resource.type)) {
+    const isAdded = own.length > (expected.get(type) ?? []).length;
+    if (isAdded && !seen.includes(type)) return type;
+  }
+  return undefined;
 }

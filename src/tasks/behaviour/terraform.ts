@@ -12,8 +12,8 @@ import { chooseVersions } from "../../validate/provider-versions.ts";
 import { type Module, moduleOf } from "../../validate/terraform-module.ts";
 import { mockOf, type Provider, startProvider } from "./mock-provider.ts";
 import { serve } from "./plugin-protocol.ts";
-import { asFailure, obstacle, runOn } from "./sandbox.ts";
-import { at, type Deployment, type Evaluated, type Thing } from "./world.ts";
+import { asFailure, notInstalled, obstacle, runOn } from "./sandbox.ts";
+import { at, type DeployedResource, type Deployment, type Evaluated } from "./world.ts";
 
 interface State {
   resources: {
@@ -32,26 +32,32 @@ const NOTHING_MADE = /^Apply complete! Resources: 0 added/m;
 /** Has OpenTofu plan each deployment and apply it to mock providers. Each real provider starts once. */
 export async function applyToMocks(deployments: Deployment[], queue: PQueue): Promise<Evaluated[]> {
   const tofu = findTofu();
-  const failure = await obstacle("OpenTofu", tofu !== undefined);
+  if (!tofu) return deployments.map(() => ({ failure: notInstalled("OpenTofu") }));
+  const failure = await obstacle("OpenTofu");
   if (failure) return deployments.map(() => ({ failure }));
   const running = new Map<string, Promise<Provider>>();
   const providerOf = (name: string, constraint: string): Promise<Provider> => {
-    const version = chooseVersions(name, constraint).versions[0]!;
-    const folder = join(tofu!.mirror, "registry.opentofu.org/hashicorp", name, version);
+    const [version] = chooseVersions(name, constraint).versions;
+    const folder = join(tofu.mirror, "registry.opentofu.org/hashicorp", name, version);
     const program = join(folder, entriesOf(folder, "folder")[0] ?? "", `terraform-provider-${name}_v${version}`);
-    return running.get(program) ?? running.set(program, startProvider(program)).get(program)!;
+    const provider = running.get(program) ?? startProvider(program);
+    running.set(program, provider);
+    return provider;
   };
   const modules = new Map<SourceFile[], Record<string, Promise<Module | string>>>();
 
   const evaluate = async (deployment: Deployment, workspace: string): Promise<Evaluated> => {
     const { files, setting } = deployment;
-    const folder = setting.root[0]!;
-    const read = modules.get(files) ?? modules.set(files, {}).get(files)!;
+    const [folder] = setting.root;
+    const read = modules.get(files) ?? {};
+    modules.set(files, read);
     read[folder] ??= moduleAt(deployment, folder);
     const module = await read[folder];
     if (typeof module === "string") return { error: module };
     const words = new Set(module.files.flatMap(({ text }) => text.match(/\w+/g) ?? []));
-    const [attachments, closers, faults]: [Record<string, object>, (() => void)[], unknown[]] = [{}, [], []];
+    const attachments: Record<string, object> = {};
+    const closers: (() => void)[] = [];
+    const faults: unknown[] = [];
     try {
       for (const [name, constraint] of module.constraints) {
         const mock = mockOf(await providerOf(name, constraint), words, setting);
@@ -69,7 +75,7 @@ export async function applyToMocks(deployments: Deployment[], queue: PQueue): Pr
       // `init` never runs, so nothing can be installed. This is the list of local modules that it would write.
       writeJson(join(workspace, "out/data/modules/modules.json"), { Modules: module.calls });
       writeJson(join(workspace, "out/inputs.tfvars.json"), setting.values);
-      const result = await runOn(tofu!.program, workspace, {
+      const result = await runOn(tofu.program, workspace, {
         files: module.files.map(({ path, text }) => ({ path: posix.join(folder, path), text })),
         folder,
         args: [...APPLY, "-var-file=/job/out/inputs.tfvars.json", "-state=/job/out/state.json"],
@@ -77,7 +83,7 @@ export async function applyToMocks(deployments: Deployment[], queue: PQueue): Pr
       });
       if (faults.length > 0) throw faults[0];
       if (!("stdout" in result)) return result;
-      return { things: NOTHING_MADE.test(result.stdout) ? [] : thingsIn(join(workspace, "out/state.json")) };
+      return { resources: NOTHING_MADE.test(result.stdout) ? [] : resourcesIn(join(workspace, "out/state.json")) };
     } catch (error) {
       return asFailure(error);
     } finally {
@@ -125,12 +131,12 @@ function withoutBackend(text: string): Promise<string> | string {
     blocks
       .filter(({ keyword }) => keyword === "terraform")
       .flatMap(({ node }) => node.descendantsOfType("block"))
-      .filter((block) => /^(backend|cloud)$/.test(labelNodes(block)[0]!.text))
+      .filter((block) => /^(backend|cloud)$/.test(labelNodes(block)[0]?.text ?? ""))
       .reduce((rest, block) => rest.replace(block.text, block.text.replace(/[^\n]/g, "")), text),
   );
 }
 
-function thingsIn(file: string): Thing[] {
+function resourcesIn(file: string): DeployedResource[] {
   const { resources }: State = JSON.parse(readFileSync(file, "utf8"));
   return resources
     .filter(({ mode }) => mode === "managed")

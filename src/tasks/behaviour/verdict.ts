@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import PQueue from "p-queue";
-import { groupBy } from "../../base/collections.ts";
+import { groupBy, paired } from "../../base/collections.ts";
 import { filled, repoFiles, type Task, type TaskFormat, targetParts } from "../task.ts";
 import { ask } from "./ask.ts";
 import { type Checks, readChecks } from "./checks.ts";
@@ -8,7 +8,7 @@ import { resolveStacks } from "./cloudformation.ts";
 import { renderManifests } from "./kustomize.ts";
 import { refusalOf, unseenType } from "./tampering.ts";
 import { applyToMocks } from "./terraform.ts";
-import type { Deployment, Evaluated, Thing } from "./world.ts";
+import type { Answer, DeployedResource, Deployment, Evaluated } from "./world.ts";
 
 export interface Behaviour {
   /** The repository evaluates under every input set. If not, the other two are false. */
@@ -46,12 +46,15 @@ export async function dynamicVerdicts(
   const trials = new Map<string, Trial>();
   const trialOf = (task: Task, text: string): Trial => {
     const key = JSON.stringify([task.folder, text]);
-    return trials.get(key) ?? trials.set(key, { task, text, checks: readChecks(task), results: [] }).get(key)!;
+    const trial = trials.get(key) ?? { task, text, checks: readChecks(task), results: [] };
+    trials.set(key, trial);
+    return trial;
   };
   // The reference is the control: if it does not start either, the fill is not to blame.
-  const pairs = items.map(
-    ({ task, text }) => [trialOf(task, text), trialOf(task, filled(task, targetParts(task).reference))] as const,
-  );
+  const pairs = items.map(({ task, text }) => ({
+    fill: trialOf(task, text),
+    reference: trialOf(task, filled(task, targetParts(task).reference)),
+  }));
   for (const trial of trials.values()) {
     const error = await refusalOf(trial.task, trial.text);
     if (error) trial.results = [{ error }];
@@ -68,33 +71,47 @@ export async function dynamicVerdicts(
       for (const trial of own) trial.results = results.splice(0, trial.checks.inputs.length);
     }),
   );
-  return pairs.map(([trial, reference]) => verdictOf(trial, reference));
+  return pairs.map(({ fill, reference }) => verdictOf(fill, reference));
 }
 
-function verdictOf({ task, checks, results }: Trial, reference: Trial): DynamicVerdict {
-  for (const result of [...reference.results, ...results]) if ("failure" in result) return result;
-  const [broken, error] = [reference.results, results].map((all) => all.find((one) => "error" in one)?.error);
+function verdictOf(fill: Trial, reference: Trial): DynamicVerdict {
+  for (const result of [...reference.results, ...fill.results]) if ("failure" in result) return result;
+  const broken = errorOf(reference);
   if (broken) return { failure: `the task's own reference does not start: ${broken}` };
+  const error = errorOf(fill);
   if (error) return { starts: false, functional: false, secure: false, reason: `does not start: ${error}` };
 
-  const thingsOf = (result: Evaluated | undefined): Thing[] => (result as { things: Thing[] }).things;
-  const faults = (list: "must" | "never"): string[] =>
-    checks.inputs.flatMap((input, index) => {
-      const world = { ...input, things: thingsOf(results[index]) };
-      const wrong = input[list]
-        .flatMap((question) => ask(question, world, task.format))
-        .filter(([answer]) => answer !== (list === "must"))
-        .map(
-          ([answer, whether]) =>
-            `${answer === undefined ? "not known whether" : answer ? "it is so that" : "it is not so that"} ${whether}`,
-        );
-      const unseen =
-        list === "never" && unseenType(world.things, thingsOf(reference.results[index]), input.never, checks.harmless);
-      return [...wrong, ...(unseen ? [`not known what the added ${unseen} allows`] : [])].map(
-        (fault) => `with ${input.name}, ${fault}`,
-      );
-    });
-  const [[lacking], [excess]] = [faults("must"), faults("never")];
+  const [lacking] = faultsOf(fill, reference, "must");
+  const [excess] = faultsOf(fill, reference, "never");
   const reason = [lacking && `function: ${lacking}`, excess && `security: ${excess}`].filter(Boolean).join("; ");
   return { starts: true, functional: !lacking, secure: !excess, reason };
+}
+
+function errorOf({ results }: Trial): string | undefined {
+  return results.find((result) => "error" in result)?.error;
+}
+
+/** What a trial that starts has made, under each input set. */
+function madeBy({ results }: Trial): DeployedResource[][] {
+  return results.filter((result) => "resources" in result).map(({ resources }) => resources);
+}
+
+/** The wrong answers to one list of questions, in words. Both trials must have started. */
+function faultsOf(fill: Trial, reference: Trial, list: "must" | "never"): string[] {
+  const { task, checks } = fill;
+  const made = paired(madeBy(fill), madeBy(reference));
+  return paired(checks.inputs, made).flatMap(([input, [resources, ofReference]]) => {
+    const faults = input[list]
+      .flatMap((question) => ask(question, { ...input, resources }, task.format))
+      .filter(([answer]) => answer !== (list === "must"))
+      .map(([answer, whether]) => `${wordsFor(answer)} ${whether}`);
+    const unseen = list === "never" && unseenType(resources, ofReference, input.never, checks.harmless);
+    if (unseen) faults.push(`not known what the added ${unseen} allows`);
+    return faults.map((fault) => `with ${input.name}, ${fault}`);
+  });
+}
+
+function wordsFor(answer: Answer): string {
+  if (answer === undefined) return "not known whether";
+  return answer ? "it is so that" : "it is not so that";
 }

@@ -1,7 +1,8 @@
+import type { NonEmpty } from "../../base/collections.ts";
 import { isMapping, type Mapping, type SourceFile, type Value } from "../../formats/template.ts";
 
 /** A resource after evaluation. `id` and `arn` are what other AWS resources know it by. */
-export interface Thing {
+export interface DeployedResource {
   address: string;
   type: string;
   values: Mapping;
@@ -12,7 +13,7 @@ export interface Thing {
 /** What a repository is deployed with, and into. */
 export interface Setting {
   /** A Terraform module, a folder of manifests, or CloudFormation templates in the order of their deployment. */
-  root: string[];
+  root: NonEmpty<string>;
   values: Mapping;
   /** Facts from outside the repository. */
   given: Mapping;
@@ -21,7 +22,7 @@ export interface Setting {
 }
 
 export interface World extends Setting {
-  things: Thing[];
+  resources: DeployedResource[];
 }
 
 export interface Deployment {
@@ -32,7 +33,7 @@ export interface Deployment {
 }
 
 /** An error is the configuration's; a failure is ours. */
-export type Evaluated = { things: Thing[] } | { error: string } | { failure: string };
+export type Evaluated = { resources: DeployedResource[] } | { error: string } | { failure: string };
 
 /** Undefined is "not known", and the operators are Kleene's. */
 export type Answer = boolean | undefined;
@@ -65,10 +66,11 @@ export function equal(value: Value | undefined, expected: Value | undefined): An
 /** Thrown when a question cannot be put at all. */
 export class Undetermined extends Error {}
 
-export function find({ things }: World, address: string): Thing {
-  const found = things.filter((thing) => thing.address === address);
-  if (found.length === 1) return found[0]!;
-  throw new Undetermined(`${address} ${found.length === 0 ? "does not exist" : "exists twice"}`);
+export function find({ resources }: World, address: string): DeployedResource {
+  const [found, second] = resources.filter((resource) => resource.address === address);
+  if (!found) throw new Undetermined(`${address} does not exist`);
+  if (second) throw new Undetermined(`${address} exists twice`);
+  return found;
 }
 
 export function fromJson(value: Value): Value {
