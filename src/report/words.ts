@@ -43,7 +43,8 @@ export function count(value: number): string {
 
 /** A count that may be a mean over repeats, or an expectation. */
 export function amount(value: number): string {
-  if (Number.isInteger(value) || value >= 100) return count(value);
+  // The order of a sum moves its last digits, which must not decide between "5" and "5.0".
+  if (Number.isInteger(Number(value.toPrecision(12))) || value >= 100) return count(value);
   return value < 0.05 ? value.toPrecision(1) : value.toFixed(1);
 }
 

@@ -6,7 +6,7 @@ import { forest } from "../../src/report/figures/forest.ts";
 import { specText, svgOf } from "../../src/report/figures/render.ts";
 import { latexText, paperFiles } from "../../src/report/latex.ts";
 import { markdownText } from "../../src/report/markdown.ts";
-import { percent, pValue, ratio } from "../../src/report/words.ts";
+import { amount, percent, pValue, ratio } from "../../src/report/words.ts";
 import { scratch } from "../support/scratch.ts";
 import { compile, hasLatex } from "./latex.ts";
 
@@ -25,6 +25,10 @@ it("never rounds a number across the line that a verdict turns on", () => {
     }),
     seeded,
   );
+});
+
+it("words an amount alike whatever the order of its sum", () => {
+  expect([5, 4.999999999999999, 5.000000000000001, 5.01].map(amount)).toEqual(["5", "5", "5", "5.0"]);
 });
 
 it("keeps text as text in Markdown", () => {
