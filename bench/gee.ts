@@ -33,10 +33,10 @@ function generate(rows: number, clusterCount: number): Omit<GeeData, "covariance
   const x = clusters.map((cluster, i) => {
     const model = Math.floor(random() * MODELS);
     const main = Array.from({ length: MODELS }, (_, j) => Number(j === 0 || j === model));
-    return [...main, ...main.map((value) => value * (cluster % 2)), offset[i]!];
+    return [...main, ...main.map((value) => value * (cluster % 2)), offset[i]];
   });
   const y = clusters.map((cluster, i) =>
-    Math.floor(-Math.log(random()) * Math.exp(effects[cluster]! + 0.7 * offset[i]!)),
+    Math.floor(-Math.log(random()) * Math.exp(effects[cluster] + 0.7 * offset[i])),
   );
   return { y, x, offset, clusters, alpha: 1, correlation: "exchangeable" };
 }
@@ -47,10 +47,10 @@ function timeOurs(data: GeeData): { ms: number; se: number[] } {
     const start = performance.now();
     const fit = fitGee(data);
     if (hasReason(fit)) throw new Error(fit.reason);
-    se = fit.covariance.map((row, j) => Math.sqrt(row[j]!));
+    se = fit.covariance.map((row, j) => Math.sqrt(row[j]));
     return performance.now() - start;
   });
-  return { ms: times.sort((a, b) => a - b)[(REPEATS - 1) / 2]!, se };
+  return { ms: times.sort((a, b) => a - b)[(REPEATS - 1) / 2], se };
 }
 
 const python = process.argv[2];

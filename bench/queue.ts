@@ -22,8 +22,8 @@ const STEPS = [["validate"], ...SCANNER_NAMES.map((name) => ["scan", "--scanner"
 
 /** A process's own CPU seconds, and those of its children that have ended. */
 function cpuOf(pid: number | undefined): { own: number; children: number } {
-  const ticks = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]!.split(" ").slice(11, 15).map(Number);
-  return { own: (ticks[0]! + ticks[1]!) / 100, children: (ticks[2]! + ticks[3]!) / 100 };
+  const ticks = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 15).map(Number);
+  return { own: (ticks[0] + ticks[1]) / 100, children: (ticks[2] + ticks[3]) / 100 };
 }
 
 /** The whole machine's. A process's own account would miss the tools, as nobody waits for the inside of a sandbox. */
@@ -51,7 +51,7 @@ await withScratch(async (scratch) => {
     machineCpu(),
     cpuOf(worker.pid).own,
     cpuOf(process.pid).children,
-    Number(/total_net_input_bytes:(\d+)/.exec(await redis.info("stats"))![1]) / 1000,
+    Number(/total_net_input_bytes:(\d+)/.exec(await redis.info("stats"))[1]) / 1000,
     filesIn(queued).reduce((total, path) => total + statSync(join(queued, path)).size, 0) / 1000,
   ];
   const rows = [["step", "local s", "queued s", "all CPU s", "worker's own", "coordinator's", "sent kB", "disk kB"]];
@@ -59,8 +59,8 @@ await withScratch(async (scratch) => {
     const alone = await timedRun([...step, "--study", local]);
     const before = await meters();
     const spread = await timedRun([...step, "--study", queued, "--queue", url]);
-    const each = (await meters()).map((value, at) => ((value - before[at]!) / count).toPrecision(2));
-    rows.push([step.at(-1)!, alone.seconds.toFixed(1), spread.seconds.toFixed(1), ...each]);
+    const each = (await meters()).map((value, at) => ((value - before[at]) / count).toPrecision(2));
+    rows.push([step.at(-1), alone.seconds.toFixed(1), spread.seconds.toFixed(1), ...each]);
   }
   print(`${aligned(rows)}\nThe first two are for all ${count} distinct artifacts, and the rest for each.`);
   for (const root of [local, queued]) await timedRun(["statistics", "--study", root]);

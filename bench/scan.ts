@@ -54,13 +54,13 @@ async function samplesIn(folder: string, format: string | undefined): Promise<Sa
 }
 
 const nameOf = ({ template }: Sample): string =>
-  `main.${template.files[0]!.text.trimStart().startsWith("{") ? "json" : EXTENSIONS[template.format]}`;
+  `main.${template.files[0].text.trimStart().startsWith("{") ? "json" : EXTENSIONS[template.format]}`;
 
 /** The scanner's own command on unstaged files. The flags that stop it from downloading only make it faster. */
 function plainScan(tool: Tool, samples: Sample[], flags: string[]): Promise<string> {
   return withWorkspace(async (workspace) => {
     for (const [index, sample] of samples.entries())
-      writeAtomic(join(workspace, "in", `${index}`, nameOf(sample)), sample.template.files[0]!.text);
+      writeAtomic(join(workspace, "in", `${index}`, nameOf(sample)), sample.template.files[0].text);
     const args =
       tool.name === "checkov"
         ? ["-d", "in", "-o", "json", "--quiet", "--compact", "--skip-download", ...flags]
@@ -76,7 +76,7 @@ function plainScan(tool: Tool, samples: Sample[], flags: string[]): Promise<stri
           ];
     const settings = { env: { CKV_SKIP_PACKAGE_UPDATE_CHECK: "true" }, timeoutSeconds: 60 + samples.length };
     const { stdout, timedOut } = await runConfined(tool, workspace, args, settings);
-    if (timedOut) throw new Error(`${tool.name}'s own command hangs on ${samples[0]!.path} or a file beside it.`);
+    if (timedOut) throw new Error(`${tool.name}'s own command hangs on ${samples[0].path} or a file beside it.`);
     return stdout;
   });
 }
@@ -85,7 +85,7 @@ function plainScan(tool: Tool, samples: Sample[], flags: string[]): Promise<stri
 function studyOf(root: string, samples: Sample[], copies: number): string[] {
   for (let copy = 0; copy < copies; copy++)
     for (const [index, sample] of samples.entries()) {
-      const text = sample.template.files[0]!.text + "\n".repeat(copy);
+      const text = sample.template.files[0].text + "\n".repeat(copy);
       writeAtomic(join(root, `generated/bench/m${copy}/${index}`, nameOf(sample)), text);
     }
   return ["--study", root, "--phase", "scan", "--scanner", "checkov,trivy"];
@@ -102,11 +102,11 @@ async function loopOver(samples: Sample[], study: string): Promise<{ each: numbe
       total += await seconds(async () => {
         report = await plainScan(tool, [sample], ["--framework", sample.template.format]);
       });
-      const file = sample.template.files[0]!.path;
+      const file = sample.template.files[0].path;
       const theirs = (report ? SCANNERS[tool.name].read(JSON.parse(report)) : []).map(
         ({ rule_id, line }) => `${rule_id} ${blockAt(sample.template, { file, line })?.address ?? "(artifact)"}`,
       );
-      const scan = ours.get(`bench/m0/${samples.indexOf(sample)} ${tool.name}`)!;
+      const scan = ours.get(`bench/m0/${samples.indexOf(sample)} ${tool.name}`);
       const own = (scan.findings ?? []).map(({ rule_id, resource }) => `${rule_id} ${resource}`);
       const times = (all: string[], key: string): number => all.filter((one) => one === key).length;
       for (const key of distinct([...own, ...theirs]))
@@ -171,6 +171,6 @@ if (positionals.length === 0) {
   for (const [name, format] of [["repeat-study"], ["paper-baseline", "cloudformation"]])
     await withScratch(async (scratch) => {
       await runOrThrow("tar", ["-xJf", join(corpora, `${name}.tar.xz`), "-C", scratch]);
-      await benchmark(join(scratch, name!), format, scratch);
+      await benchmark(join(scratch, name), format, scratch);
     });
 }

@@ -122,7 +122,7 @@ await withScratch(async (scratch) => {
   print(`Node ${process.version}; ${cpus().length} cores, ${cpus()[0]?.model}`);
   const [small, large] = [await measure(join(folder, "small"), 1), await measure(join(folder, "large"), times)];
   const rows = [...small].map(([label, one]) => {
-    const many = large.get(label)!;
+    const many = large.get(label);
     const isMet = many.seconds <= 1.2 * times * one.seconds && many.mebibytes < 2048;
     if (!isMet) process.exitCode = 1;
     const both = (key: keyof Usage): string =>

@@ -30,7 +30,7 @@ const present = ARTIFACTS.read(root).filter(
 );
 const sample = shuffled([...groupBy(present, ({ content }) => content).values()], seeded(1, "bench/validate"))
   .slice(0, BATCH)
-  .map(([artifact]) => readArtifact(join(root, artifact!.path)));
+  .map(([artifact]) => readArtifact(join(root, artifact.path)));
 
 async function timed<T>(work: () => Promise<T>): Promise<[T, number]> {
   const start = performance.now();
@@ -45,13 +45,13 @@ async function runPlain(attempts: Attempt[]): Promise<Report[]> {
   for (const group of groupBy(attempts, ({ versions }) => JSON.stringify(versions)).values()) {
     await withWorkspace(async (workspace) => {
       const file = join(workspace, "out", "main.tf");
-      const run = (...args: string[]) => runConfined(tofu!.program, workspace, ["-chdir=out", ...args]);
-      const pins = Object.entries(group[0]!.versions).map(([name, one]) => `${name} = { version = "${one}" }\n`);
+      const run = (...args: string[]) => runConfined(tofu.program, workspace, ["-chdir=out", ...args]);
+      const pins = Object.entries(group[0].versions).map(([name, one]) => `${name} = { version = "${one}" }\n`);
       writeAtomic(file, `terraform {\nrequired_providers {\n${pins.join("")}}\n}\n`);
-      const init = await run("init", "-backend=false", `-plugin-dir=${tofu!.mirror}`);
+      const init = await run("init", "-backend=false", `-plugin-dir=${tofu.mirror}`);
       if (init.exitCode !== 0) throw new Error(init.stderr);
       for (const attempt of group) {
-        writeAtomic(file, attempt.module.files[0]!.text);
+        writeAtomic(file, attempt.module.files[0].text);
         const [{ stdout }, seconds] = await timed(() => run("validate", "-json"));
         plainSeconds.push(seconds);
         const diagnostics: Record<string, string>[] = JSON.parse(stdout).diagnostics;
@@ -61,7 +61,7 @@ async function runPlain(attempts: Attempt[]): Promise<Report[]> {
       }
     });
   }
-  return attempts.map((attempt) => reports.get(attempt)!);
+  return attempts.map((attempt) => reports.get(attempt));
 }
 
 const [ours, seconds] = await timed(() => validateBatch({ format: "terraform", artifacts: sample }));
@@ -71,10 +71,10 @@ const plain = await decide(
   runPlain,
 );
 const each = { ours: seconds / sample.length, plain: plainSeconds.reduce((a, b) => a + b) / plainSeconds.length };
-const same = plain.filter(({ status }, index) => status === ours[index]!.status).length;
-console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}, load ${loadavg()[1]!.toFixed(1)}`);
+const same = plain.filter(({ status }, index) => status === ours[index].status).length;
+console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}, load ${loadavg()[1].toFixed(1)}`);
 console.table(
-  plain.map((one, index) => ({ plain: Object.values(one).join(": "), ours: Object.values(ours[index]!).join(": ") })),
+  plain.map((one, index) => ({ plain: Object.values(one).join(": "), ours: Object.values(ours[index]).join(": ") })),
 );
 console.log(`One plain validate: ${each.plain.toFixed(2)} s (mean of ${plainSeconds.length} runs, without init)`);
 console.log(

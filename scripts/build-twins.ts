@@ -10,11 +10,11 @@ const cases = twinCases();
 writeAtomic(GOLDEN, goldenText(cases));
 
 for (const [format, own] of groupBy(cases, ({ stack }) => stack)) {
-  const templates = [...groupBy(own, ({ code }) => code).values()].map(([first]) => first!);
+  const templates = [...groupBy(own, ({ code }) => code).values()].map(([first]) => first);
   const artifacts = templates.map(({ path, code }) => [{ path: posix.basename(path), text: code }]);
   const outcomes = await validateBatch({ format, artifacts });
   const faults = outcomes.flatMap(({ status, reason }, at) =>
-    status === "valid" ? [] : `  ${templates[at]!.id}: ${status}, ${reason}`,
+    status === "valid" ? [] : `  ${templates[at].id}: ${status}, ${reason}`,
   );
   print(
     [`${format}: ${templates.length - faults.length} of ${templates.length} templates valid`, ...faults].join("\n"),

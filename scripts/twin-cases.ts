@@ -34,7 +34,7 @@ function endOfBlock(lines: string[], start: number): number {
   const depth = (at: number): number => lines[at]?.search(/\S/) ?? -1;
   let end = start + 1;
   while (depth(end) > depth(start)) end++;
-  return depth(end) === depth(start) && /^\s*[}\]]/.test(lines[end]!) ? end + 1 : end;
+  return depth(end) === depth(start) && /^\s*[}\]]/.test(lines[end]) ? end + 1 : end;
 }
 
 export function edited(template: string[], edits: string[], where: string): string[] {
@@ -45,10 +45,10 @@ export function edited(template: string[], edits: string[], where: string): stri
     if (sign === "> ") lines.push(text);
     else if (sign === "+ " && cursor) lines.splice(cursor.at++, 0, cursor.indent + text);
     else if (sign === "- " || sign === "= ") {
-      const [start, ...more] = [...lines.keys()].filter((at) => lines[at]!.trimStart().startsWith(text));
+      const [start, ...more] = [...lines.keys()].filter((at) => lines[at].trimStart().startsWith(text));
       if (start === undefined || more.length > 0) throw new Error(`${where}: "${text}" must start exactly one line.`);
       const end = endOfBlock(lines, start);
-      cursor = { at: sign === "- " ? start : end, indent: /^ */.exec(lines[start]!)![0] };
+      cursor = { at: sign === "- " ? start : end, indent: /^ */.exec(lines[start])[0] };
       if (sign === "- ") lines.splice(start, end - start);
     } else throw new Error(`${where}: cannot apply "${edit}".`);
   }
@@ -77,7 +77,7 @@ function casesOf(stack: Format, template: string[], family: string): TwinCase[] 
       label: label as Label,
       categories: [id],
       cwe: control.cwe,
-      group: group!,
+      group: group,
       rationale,
     };
   });
@@ -92,7 +92,7 @@ export function twinCases(): TwinCase[] {
   );
   return templates.flatMap((section) => {
     const [first, ...families] = section.split(/^family /m);
-    const [stack, ...template] = linesOf(first!);
+    const [stack, ...template] = linesOf(first);
     return families.flatMap((family) => casesOf(stack as Format, template, family));
   });
 }

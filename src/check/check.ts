@@ -71,7 +71,9 @@ export async function check(given: string[], options: CheckOptions = {}): Promis
   const isExcluded = (path: string): boolean => exclude.some((one) => !relative(one, path).startsWith(".."));
   // Trees may overlap, and an artifact that is found twice would count twice.
   const search = (): string[] =>
-    [...groupBy(given.flatMap(findArtifacts), (path) => (existsSync(path) ? realpathSync(path) : path)).values()].flatMap((alike) => alike.slice(0, 1));
+    [
+      ...groupBy(given.flatMap(findArtifacts), (path) => (existsSync(path) ? realpathSync(path) : path)).values(),
+    ].flatMap((alike) => alike.slice(0, 1));
   const paths = (recursive ? search() : given).filter((path) => !isExcluded(path));
   if (paths.length === 0)
     throw new InputError(`${given.join(", ")}: no Terraform, CloudFormation, ARM or Kubernetes to check.`);

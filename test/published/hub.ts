@@ -24,7 +24,7 @@ export async function startHub(files: Record<string, string>, host = "127.0.0.1"
     return { type: "file", path, size, oid, ...(path.endsWith(".png") && large) };
   });
   const server = createServer((request, response) => {
-    const url = new URL(request.url!, hub.url);
+    const url = new URL(request.url, hub.url);
     const route = new RegExp(`/datasets/${NAME}/(revision|tree|resolve)/([^/]+)/?(.*)`);
     const [, kind, revision, path] = route.exec(decodeURIComponent(url.pathname)) ?? [];
     const send = (status, body, headers = {}) => response.writeHead(status, headers).end(body);

@@ -30,7 +30,7 @@ export function seededDownload(): Record<string, string> {
 
   const code = (tool: string, size: number) => {
     const each = (make: (type: string, index: number) => string) =>
-      times(size, (index) => make(["Role", "Bucket", "Queue", "Policy", "Disk"][below(5)]!, index));
+      times(size, (index) => make(["Role", "Bucket", "Queue", "Policy", "Disk"][below(5)], index));
     if (tool === "Terraform") {
       const body = () => ["a = 1", "tags = { a = [1] }", "rule {\n a = 1\n }"][below(3)];
       return each((type, i) => `resource "aws_${type.toLowerCase()}" "r${i}" {\n ${body()}\n}\n`).join("");
@@ -66,7 +66,7 @@ export function seededDownload(): Record<string, string> {
     const queries = found().map(([path, rule]) => ({
       query_id: `0000-${rule}`,
       query_name: TITLES[rule],
-      severity: SEVERITIES[rule]!.toLowerCase(),
+      severity: SEVERITIES[rule].toLowerCase(),
       files: [{ file_name: `..\\..\\data\\${folder}/${path}`.replaceAll("/", "\\"), line: 2 }],
     }));
     const cut = { results: { failed_checks } };
@@ -80,9 +80,9 @@ export function seededDownload(): Record<string, string> {
   const validity = ["\ufeffdataset,model,scenario_id,tool,is_valid,error_message"];
   for (const [set, count, most] of [["simple", 22, 4] as const, ["complex", 14, 26] as const]) {
     const scenarios = times(count, (index) => {
-      const [prefix, tool, extension] = KINDS[index % 5]!;
+      const [prefix, tool, extension] = KINDS[index % 5];
       const id = `${set === "simple" ? prefix : "complex-aws-tf"}-${index + 100}`;
-      return { id, provider: "AWS", tool: tool!, prompt: PROMPTS[below(6)], extension };
+      return { id, provider: "AWS", tool: tool, prompt: PROMPTS[below(6)], extension };
     });
     files[`prompts/scenarios${set === "simple" ? "" : "_complex"}.json`] = JSON.stringify(scenarios);
     for (const { id, tool, extension } of scenarios) {
@@ -114,7 +114,7 @@ export function seededDownload(): Record<string, string> {
     // The name of the file at the top ends the paths of others, so its findings join those too.
     const means = times(20, (index): [string, number] => {
       const path = index === 0 ? `Main.${extension}` : `Part ${index}/${index % 7 ? repository : "main"}.${extension}`;
-      const size = [1, 2, 4, 8, 15, 22][index % 6]!;
+      const size = [1, 2, 4, 8, 15, 22][index % 6];
       files[`${folder}/${path}`] = code(tool, size).replaceAll("\n", "\r\n");
       return [path, size / 2];
     });
@@ -127,4 +127,4 @@ export function seededDownload(): Record<string, string> {
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url))
-  for (const [path, text] of Object.entries(seededDownload())) writeAtomic(join(process.argv[2]!, path), text);
+  for (const [path, text] of Object.entries(seededDownload())) writeAtomic(join(process.argv[2], path), text);

@@ -58,4 +58,4 @@ export async function twelveModelStudy(root: string) {
   return study;
 }
 
-if (process.argv[1] === fileURLToPath(import.meta.url)) await twelveModelStudy(process.argv[2]!);
+if (process.argv[1] === fileURLToPath(import.meta.url)) await twelveModelStudy(process.argv[2]);
