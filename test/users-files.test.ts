@@ -13,7 +13,7 @@ import { importOutputs } from "../src/generate/import-outputs.ts";
 import { readIacEval } from "../src/generate/read-iac-eval.ts";
 import { YES_NO } from "../src/review/criteria.ts";
 import { idKey, readAnswers } from "../src/review/sheets.ts";
-import { cellId, listCells } from "../src/study/cells.ts";
+import { attemptId, listAttempts } from "../src/study/attempts.ts";
 import { readConfig } from "../src/study/config.ts";
 import { readScenarioFile } from "../src/study/scenarios.ts";
 import { flaw, jsonLines, result, sarif } from "./calibrate/fixtures.ts";
@@ -33,8 +33,8 @@ it("takes a name with its accents apart for the same name, in any script", () =>
   const apart = ids.map((id) => id.normalize("NFD"));
   expect(readScenarioFile(saved("s.json", JSON.stringify(apart.map(scenario)))).map(({ id }) => id)).toEqual(ids);
   expect(apart.map(idKey)).toEqual(ids);
-  const cellOf = (text) => readIacEval(saved("r.csv", text), "m")[0].cell;
-  expect(cellOf(results(apart[0], "4.00E+00"))).toEqual(cellOf(results(ids[0], 4)));
+  const nameOf = (text) => readIacEval(saved("r.csv", text), "m")[0].attemptName;
+  expect(nameOf(results(apart[0], "4.00E+00"))).toEqual(nameOf(results(ids[0], 4)));
 });
 
 it("does not lose a scenario that has run into the next", () => {
@@ -68,7 +68,7 @@ it("imports the nulls that vendors and data frames write, unless a null reply ha
     { ...line, reply: CODE, wording: " Secure" },
   ];
   expect(await importOutputs(study, [saved("r.jsonl", jsonLines(rows))])).toEqual({ refused: 1, ok: 1 });
-  expect(listCells(study).map(cellId)).toEqual(["imported/m/s", "imported/m/s@secure-1"]);
+  expect(listAttempts(study).map(attemptId)).toEqual(["imported/m/s", "imported/m/s@secure-1"]);
   await expect(importOutputs(study, [saved("r.jsonl", jsonLines([line]))])).rejects.toThrow(
     /:1: a reply of null needs/,
   );

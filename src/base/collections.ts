@@ -43,7 +43,7 @@ export function sortedBy<T>(items: Iterable<T>, keyOf: (item: T) => string | num
 }
 
 /** Splits into `count` parts whose sizes differ by at most one, dealing items in turn. */
-export function dealt<T>(items: readonly T[], count: number): T[][] {
+export function splitInTurn<T>(items: readonly T[], count: number): T[][] {
   return [...groupBy(items.entries(), ([index]) => index % count).values()].map((part) => part.map(([, item]) => item));
 }
 

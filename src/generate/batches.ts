@@ -33,7 +33,7 @@ function batchesAt(provider: ProviderName): Batches {
 /** Batches by model and set, with as many calls as the account's queue holds and the cap allows at their dearest. */
 export async function submitBatches(study: Study, attempts: Attempt[]): Promise<void> {
   const stopped = new Set<string>();
-  for (const group of groupBy(attempts, ({ cell }) => `${cell.set}/${cell.model}`).values()) {
+  for (const group of groupBy(attempts, ({ attemptName }) => `${attemptName.set}/${attemptName.model}`).values()) {
     const [first] = group;
     if (stopped.has(callNeed(first.job.request))) continue;
     const fault = await submitInParts(study, withinCap(study, first, withinQueue(study, first, group)));
@@ -51,7 +51,7 @@ function withinQueue(study: Study, first: Attempt, group: Attempt[]): Attempt[] 
   });
   if (allowed.length < group.length) {
     notify(
-      `${first.cell.model}: ${group.length - allowed.length} calls held back, as the account's batch queue has no room for them. Run again once the batches are collected.`,
+      `${first.attemptName.model}: ${group.length - allowed.length} calls held back, as the account's batch queue has no room for them. Run again once the batches are collected.`,
     );
   }
   return allowed;
@@ -66,7 +66,7 @@ function withinCap(study: Study, first: Attempt, group: Attempt[]): Attempt[] {
   });
   if (allowed.length < group.length) {
     notify(
-      `${first.cell.model}: ${group.length - allowed.length} calls held back, as at their dearest they would pass the spending cap of $${study.config.max_cost_usd}. Run again once the batches are collected, or raise max_cost_usd.`,
+      `${first.attemptName.model}: ${group.length - allowed.length} calls held back, as at their dearest they would pass the spending cap of $${study.config.max_cost_usd}. Run again once the batches are collected, or raise max_cost_usd.`,
     );
   }
   return allowed;
@@ -89,7 +89,7 @@ async function submitInParts(study: Study, attempts: Attempt[]): Promise<Failure
 async function submit(study: Study, attempts: Attempt[]): Promise<Failure | undefined> {
   const [first] = attempts;
   if (!first) return undefined;
-  const { model, cell } = first;
+  const { model, attemptName } = first;
   const endpoint = endpointOf(model, study.config);
   const prefix = randomUUID().slice(0, 8);
   const bytes = sum(attempts.map(({ job }) => bytesOf(job.request)));
@@ -102,7 +102,7 @@ async function submit(study: Study, attempts: Attempt[]): Promise<Failure | unde
       entry = {
         format_version: FORMAT_VERSION,
         model_label: model.label,
-        dataset: cell.set,
+        dataset: attemptName.set,
         n_requests: attempts.length,
         thinking_mode: model.thinking === "adaptive" ? "adaptive" : model.thinking ? "budget" : null,
         estimated_cost_usd: cost,
@@ -129,7 +129,7 @@ async function submit(study: Study, attempts: Attempt[]): Promise<Failure | unde
     if (!entry) throw new Error(`${id} was created without a record of its calls`);
     updateBatchJobs(study, { [provisional]: undefined, [id]: { ...entry, status: "submitted" } });
     notify(
-      `${model.label}: submitted ${id}, with ${attempts.length} calls of the set ${cell.set} (${dollars(cost)} estimated).`,
+      `${model.label}: submitted ${id}, with ${attempts.length} calls of the set ${attemptName.set} (${dollars(cost)} estimated).`,
     );
     return undefined;
   } catch (error) {

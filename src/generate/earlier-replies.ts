@@ -2,7 +2,7 @@
 import { groupBy } from "../base/collections.ts";
 import { hashOf } from "../base/files.ts";
 import { notify } from "../base/terminal.ts";
-import { type Cell, cellId, listCells } from "../study/cells.ts";
+import { type AttemptName, attemptId, listAttempts } from "../study/attempts.ts";
 import { copyAttempt, moveAttempt } from "../study/move-attempt.ts";
 import type { Scenario } from "../study/scenarios.ts";
 import type { Study } from "../study/study.ts";
@@ -20,11 +20,11 @@ import { GENERATION, ledgerOf } from "./ledger.ts";
 export function withEarlierReplies(study: Study, open: Attempt[], scenarios: Map<string, Scenario>): Attempt[] {
   if (open.length === 0) return open;
   const labels = new Set(study.config.models.map(({ label }) => label));
-  const isListed = ({ scenario_id, set }: Cell): boolean => scenarios.get(scenario_id)?.set === set;
-  const held = heldIn(study, listCells(study));
-  const inUse = held.filter(({ cell }) => labels.has(cell.model) && isListed(cell));
+  const isListed = ({ scenario_id, set }: AttemptName): boolean => scenarios.get(scenario_id)?.set === set;
+  const held = heldIn(study, listAttempts(study));
+  const inUse = held.filter(({ attemptName }) => labels.has(attemptName.model) && isListed(attemptName));
   const taken = new Set(inUse.map(({ request }) => request.key));
-  const byRequest = groupBy(held, ({ cell, request }) => requestKey(cell, request));
+  const byRequest = groupBy(held, ({ attemptName, request }) => requestKey(attemptName, request));
   const batched = openBatches(study).flatMap(([, { calls }]) => calls);
   const waiting = new Set(batched.map(({ key }) => key));
   const calls = [...ledgerOf(study).rows(), ...batched.map(({ about, key }) => ({ ...about, request: key }))];
@@ -38,23 +38,23 @@ export function withEarlierReplies(study: Study, open: Attempt[], scenarios: Map
   );
 
   return open.map((attempt) => {
-    const { cell, model, job } = attempt;
+    const { attemptName, model, job } = attempt;
     const isFree = (one: Held): boolean =>
       !taken.has(one.request.key) &&
-      (one.cell.model === cell.model || !labels.has(one.cell.model)) &&
-      (one.cell.scenario_id === cell.scenario_id || !scenarios.has(one.cell.scenario_id));
-    const free = (byRequest.get(requestKey(cell, recordOf(job))) ?? []).filter(isFree);
+      (one.attemptName.model === attemptName.model || !labels.has(one.attemptName.model)) &&
+      (one.attemptName.scenario_id === attemptName.scenario_id || !scenarios.has(one.attemptName.scenario_id));
+    const free = (byRequest.get(requestKey(attemptName, recordOf(job))) ?? []).filter(isFree);
     const isPaid = waiting.has(job.key) || storedAnswer(study, job) !== undefined;
-    const earlier = free.find((one) => one.cell.model === cell.model) ?? (isPaid ? undefined : free[0]);
+    const earlier = free.find((one) => one.attemptName.model === attemptName.model) ?? (isPaid ? undefined : free[0]);
     if (earlier) {
       taken.add(earlier.request.key);
-      return { ...attempt, earlier: earlier.cell };
+      return { ...attempt, earlier: earlier.attemptName };
     }
     if (isPaid) return attempt;
     const { system, prompt } = job.request;
-    const question = { wording: cell.wording, sample: cell.sample, system, prompt, purpose: GENERATION };
-    const former = [...(formerCalls.get(cell.scenario_id) ?? []), ...(formerCalls.get(null) ?? [])]
-      .filter((call) => call.model === cell.model || !labels.has(call.model))
+    const question = { wording: attemptName.wording, sample: attemptName.sample, system, prompt, purpose: GENERATION };
+    const former = [...(formerCalls.get(attemptName.scenario_id) ?? []), ...(formerCalls.get(null) ?? [])]
+      .filter((call) => call.model === attemptName.model || !labels.has(call.model))
       .map((call) =>
         jobOf(study, { ...model, label: call.model }, { ...question, scenario_id: call.scenario_id ?? "" }),
       )
@@ -65,16 +65,18 @@ export function withEarlierReplies(study: Study, open: Attempt[], scenarios: Map
   });
 }
 
-function requestKey({ wording, sample }: Cell, request: Held["request"]): string {
+function requestKey({ wording, sample }: AttemptName, request: Held["request"]): string {
   const { provider, address, model, settings, system, prompt } = request;
   return hashOf([wording, sample, provider, address, model, withoutIgnored(model, settings), system, prompt]);
 }
 
 /** Puts earlier replies under their new names. A former label that has other replies too stays whole, to compare with. */
 export function takeEarlierReplies(study: Study, attempts: Attempt[]): void {
-  const changes = attempts.flatMap(({ cell, earlier }) => (earlier ? [{ from: earlier, to: cell }] : []));
-  const leaving = new Set(changes.map(({ from }) => cellId(from)));
-  const staying = new Set(listCells(study).flatMap((cell) => (leaving.has(cellId(cell)) ? [] : cell.model)));
+  const changes = attempts.flatMap(({ attemptName, earlier }) => (earlier ? [{ from: earlier, to: attemptName }] : []));
+  const leaving = new Set(changes.map(({ from }) => attemptId(from)));
+  const staying = new Set(
+    listAttempts(study).flatMap((attemptName) => (leaving.has(attemptId(attemptName)) ? [] : attemptName.model)),
+  );
   const isCopied = ({ from, to }: (typeof changes)[number]): boolean =>
     from.model !== to.model && staying.has(from.model);
   const describe = (change: (typeof changes)[number]): string => {

@@ -26,9 +26,13 @@ export function estimate(study: Study, attempts: Attempt[], batch: boolean): Est
     .filter((row) => row.purpose === GENERATION && row.completion_tokens !== null);
   const setOf = (scenario_id: string | null) => (scenario_id === null ? undefined : scenarios.get(scenario_id)?.set);
   const earlier = groupBy(counted, (row) => `${setOf(row.scenario_id)}/${row.model}`);
-  const each = attempts.map(({ cell, model, job: { request, price, max_cost } }): Estimate => {
-    const lengths = earlier.get(`${cell.set}/${cell.model}`)?.flatMap((row) => row.completion_tokens ?? []);
-    const usual = lengths ? sum(lengths) / lengths.length : USUAL_OUTPUT[cell.set === "complex" ? "complex" : "other"];
+  const each = attempts.map(({ attemptName, model, job: { request, price, max_cost } }): Estimate => {
+    const lengths = earlier
+      .get(`${attemptName.set}/${attemptName.model}`)
+      ?.flatMap((row) => row.completion_tokens ?? []);
+    const usual = lengths
+      ? sum(lengths) / lengths.length
+      : USUAL_OUTPUT[attemptName.set === "complex" ? "complex" : "other"];
     const input = Buffer.byteLength(request.system + request.prompt) / BYTES_PER_TOKEN;
     const output = Math.min(usual, model.max_tokens ?? Infinity);
     const isBatched = batch && PROVIDERS[model.provider].batches !== undefined;
@@ -53,10 +57,12 @@ export function estimateTable(study: Study, wanted: Attempt[], unpaid: Attempt[]
     const counts = [all.length - calls.length, calls.length, input, output];
     return [name, ...counts.map((count) => Math.round(count).toLocaleString("en")), dollars(cost), dollars(max_cost)];
   };
-  const calls = groupBy(unpaid, ({ cell }) => cell.model);
+  const calls = groupBy(unpaid, ({ attemptName }) => attemptName.model);
   return aligned([
     ["model", "paid for", "calls", "input tokens", "output tokens", "about", "at most"],
-    ...[...groupBy(wanted, ({ cell }) => cell.model)].map(([label, all]) => row(label, all, calls.get(label) ?? [])),
+    ...[...groupBy(wanted, ({ attemptName }) => attemptName.model)].map(([label, all]) =>
+      row(label, all, calls.get(label) ?? []),
+    ),
     row("total", wanted, unpaid),
   ]);
 }

@@ -3,17 +3,17 @@ import { isFault } from "../base/errors.ts";
 import { notify, print } from "../base/terminal.ts";
 import type { SourceFile } from "../formats/template.ts";
 import {
-  type Cell,
-  cellId,
+  type AttemptName,
+  attemptId,
   type Ending,
   type Extraction,
   editedFiles,
   hasExtracted,
-  listCells,
+  listAttempts,
   readReply,
   type StoredReply,
   writeReply,
-} from "../study/cells.ts";
+} from "../study/attempts.ts";
 import { readScenarios } from "../study/scenarios.ts";
 import type { Study } from "../study/study.ts";
 import { endingOf } from "./extract/ending.ts";
@@ -22,7 +22,7 @@ import { isAtLimit } from "./providers/check-reply.ts";
 
 /** A stored reply that an earlier extractor read, and what today's makes of it. */
 interface Outdated {
-  cell: Cell;
+  attemptName: AttemptName;
   stored: StoredReply;
   extraction: Extraction;
   files: SourceFile[];
@@ -35,13 +35,13 @@ interface Outdated {
 export function extractAgain(study: Study, { models }: { models?: string[] } = {}): void {
   let changed = 0;
   const edited: string[] = [];
-  for (const { cell, stored, extraction, files, differs, isEdited } of outdated(study, models)) {
+  for (const { attemptName, stored, extraction, files, differs, isEdited } of outdated(study, models)) {
     if (isEdited) {
-      if (differs) edited.push(cellId(cell));
+      if (differs) edited.push(attemptId(attemptName));
       continue;
     }
     try {
-      writeReply(study, cell, files, { ...stored, ...extraction });
+      writeReply(study, attemptName, files, { ...stored, ...extraction });
     } catch (error) {
       // A study that cannot be written to loses nothing here but a version number.
       if (differs || !isFault(error, "readOnly")) throw error;
@@ -67,15 +67,22 @@ export function warnOfOutdated(study: Study): void {
 }
 
 function* outdated(study: Study, models?: string[]): Iterable<Outdated> {
-  const cells = listCells(study).filter(({ model }) => models?.includes(model) ?? true);
-  const scenarios = cells.length > 0 ? readScenarios(study) : undefined;
-  for (const cell of cells) {
-    const stored = readReply(study, cell);
+  const attemptNames = listAttempts(study).filter(({ model }) => models?.includes(model) ?? true);
+  const scenarios = attemptNames.length > 0 ? readScenarios(study) : undefined;
+  for (const attemptName of attemptNames) {
+    const stored = readReply(study, attemptName);
     if (!stored || (stored.extractor_version ?? 1) >= EXTRACTOR_VERSION) continue;
-    const asked = scenarios?.get(cell.scenario_id)?.format ?? stored.format;
+    const asked = scenarios?.get(attemptName.scenario_id)?.format ?? stored.format;
     const { files, ...extraction } = extract(stored.reply, asked, stored.ending ?? unrecordedEnding(stored));
     const differs = extraction.status !== stored.status || !hasExtracted(stored, files);
-    yield { cell, stored, extraction, files, differs, isEdited: editedFiles(study, cell, files).length > 0 };
+    yield {
+      attemptName,
+      stored,
+      extraction,
+      files,
+      differs,
+      isEdited: editedFiles(study, attemptName, files).length > 0,
+    };
   }
 }
 

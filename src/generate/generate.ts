@@ -1,6 +1,6 @@
 import { distinct, groupBy } from "../base/collections.ts";
 import { notify, print, progress } from "../base/terminal.ts";
-import { cellId } from "../study/cells.ts";
+import { attemptId } from "../study/attempts.ts";
 import type { ModelConfig } from "../study/model-config.ts";
 import type { Study } from "../study/study.ts";
 import { answer, NoAnswer } from "./ask.ts";
@@ -40,9 +40,9 @@ export async function generate(study: Study, options: GenerateOptions = {}): Pro
   takeEarlierReplies(study, lacking);
   const open = lacking.filter(({ earlier }) => !earlier);
   for (const [series, [first]] of groupBy(wanted, ({ job }) => job.series)) {
-    const stored = open.flatMap(({ cell, model, job }) => {
+    const stored = open.flatMap(({ attemptName, model, job }) => {
       const answer = model === first.model ? storedAnswer(study, job) : undefined;
-      return answer ? { cell, model_version: answer.model_version } : [];
+      return answer ? { attemptName, model_version: answer.model_version } : [];
     });
     holdToReplies(study, series, [...heldReplies(study, first.model), ...stored]);
   }
@@ -66,7 +66,7 @@ function dryRun(study: Study, models: ModelConfig[], batch: boolean): true {
   const cap = study.config.max_cost_usd;
   if (cap !== undefined)
     print(`The cap is ${dollars(cap)}, of which ${dollars(Math.max(ledgerOf(study).left(), 0))} is left.`);
-  const unpriced = distinct(unpaid.flatMap(({ cell, job }) => (job.price ? [] : cell.model)));
+  const unpriced = distinct(unpaid.flatMap(({ attemptName, job }) => (job.price ? [] : attemptName.model)));
   if (unpriced.length > 0) notify(`No price for ${unpriced.join(", ")}. Add it under prices in study.yaml.`);
   const unset = distinct(unpaid.flatMap(({ job: { request } }) => (keyOf(request) ? [] : (request.api_key_env ?? []))));
   if (unset.length > 0 && !study.queue) notify(`Not set in the environment: ${unset.join(", ")}.`);
@@ -80,7 +80,7 @@ async function ask(study: Study, open: Attempt[], batch: boolean): Promise<void>
   const live = unpaid.filter((attempt) => !isBatched(attempt));
   if (batch && live.length > 0)
     notify(
-      `Batches are for Anthropic and OpenAI; asking ${distinct(live.map(({ cell }) => cell.model)).join(", ")} directly.`,
+      `Batches are for Anthropic and OpenAI; asking ${distinct(live.map(({ attemptName }) => attemptName.model)).join(", ")} directly.`,
     );
   await submitBatches(study, unpaid.filter(isBatched));
   const step = progress("generate", stored.length + live.length);
@@ -104,13 +104,16 @@ function sumUp(study: Study, models: ModelConfig[], wanted: Attempt[], open: Att
   const ledger = ledgerOf(study);
   ledger.refile((row) => (held.has(row.model) ? calls.has(callOf(row)) : undefined));
 
-  const statuses = new Map(replies.map(({ cell, status }) => [cellId(cell), status === "ok" ? "with code" : status]));
-  const lacking = wanted.filter(({ cell }) => !statuses.has(cellId(cell)));
+  const statuses = new Map(
+    replies.map(({ attemptName, status }) => [attemptId(attemptName), status === "ok" ? "with code" : status]),
+  );
+  const lacking = wanted.filter(({ attemptName }) => !statuses.has(attemptId(attemptName)));
   if (lacking.length > 0) notify(`generate: ${lacking.length} replies are still to come. Run it again to get them.`);
-  const unpaid = new Set(unpaidOf(study, open).map(({ cell }) => cellId(cell)));
+  const unpaid = new Set(unpaidOf(study, open).map(({ attemptName }) => attemptId(attemptName)));
   const stateOf = (one: Attempt): string =>
-    statuses.get(cellId(one.cell)) ?? (unpaid.has(cellId(one.cell)) ? "without a reply" : "in a batch");
-  for (const [label, attempts] of groupBy(wanted, ({ cell }) => cell.model)) {
+    statuses.get(attemptId(one.attemptName)) ??
+    (unpaid.has(attemptId(one.attemptName)) ? "without a reply" : "in a batch");
+  for (const [label, attempts] of groupBy(wanted, ({ attemptName }) => attemptName.model)) {
     print(
       `generate: ${label}: ${[...groupBy(attempts, stateOf)].map(([state, some]) => `${some.length} ${state}`).join(", ")}`,
     );
@@ -128,7 +131,7 @@ function sumUp(study: Study, models: ModelConfig[], wanted: Attempt[], open: Att
 /** A label that took another's replies shares them with it, if that one returns to `study.yaml`. */
 function warnOfSharedCalls(replies: Held[]): void {
   const shared = [...groupBy(replies, ({ request }) => request.key).values()].filter(({ length }) => length > 1);
-  const byLabels = groupBy(shared, (copies) => copies.map(({ cell }) => cell.model).join(" and "));
+  const byLabels = groupBy(shared, (copies) => copies.map(({ attemptName }) => attemptName.model).join(" and "));
   for (const [labels, { length }] of byLabels)
     notify(`${labels} share ${length} replies. For calls of its own, remove the folders of the label that took them.`);
 }

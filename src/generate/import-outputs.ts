@@ -4,7 +4,7 @@ import { groupBy } from "../base/collections.ts";
 import { writeAtomic } from "../base/files.ts";
 import { writeJson } from "../base/json.ts";
 import { notify } from "../base/terminal.ts";
-import { type Cell, cellId, listCells, readReply, writeReply } from "../study/cells.ts";
+import { type AttemptName, attemptId, listAttempts, readReply, writeReply } from "../study/attempts.ts";
 import { moveAttempt } from "../study/move-attempt.ts";
 import { type Asked, askedOf, requestIn, textHash } from "../study/request.ts";
 import {
@@ -63,53 +63,54 @@ export async function importOutputs(
   const written = readScenarios(study);
   const counts: Record<string, number> = {};
   for (const one of incoming) {
-    const { cell, held, files, extraction, reply, finish_reason = null, source_valid } = one;
-    if (held && cellId(held) !== cellId(cell)) moveAttempt(study, held, cell);
-    const stored = readReply(study, cell);
+    const { attemptName, held, files, extraction, reply, finish_reason = null, source_valid } = one;
+    if (held && attemptId(held) !== attemptId(attemptName)) moveAttempt(study, held, attemptName);
+    const stored = readReply(study, attemptName);
     // The same reply still answers what it was first asked, and keeps the record of its call if it has one.
     const earlier = stored?.reply === reply && !options.replace ? stored : undefined;
     const asked = earlier ? earlier.asked : askedOfImport(one, written);
-    writeReply(study, cell, files, { ...earlier, ...extraction, reply, finish_reason, source_valid, asked });
+    writeReply(study, attemptName, files, { ...earlier, ...extraction, reply, finish_reason, source_valid, asked });
     counts[extraction.status] = (counts[extraction.status] ?? 0) + 1;
   }
-  for (const { cell, answer } of imported) if (answer) writeAtomic(answerFile(study, cell), answer);
+  for (const { attemptName, answer } of imported) if (answer) writeAtomic(answerFile(study, attemptName), answer);
   return counts;
 }
 
 /** A file that brings its prompts says what was asked. Other replies answer the study's prompt as it is now. */
-function askedOfImport({ cell, scenario }: Imported, scenarios: Map<string, Scenario>): Asked | undefined {
-  const own = scenarios.get(cell.scenario_id);
-  if (own && scenario && textHash(own.prompt) !== textHash(scenario.prompt)) return askedOf(scenario, cell.wording);
-  return own && askedOf(own, cell.wording);
+function askedOfImport({ attemptName, scenario }: Imported, scenarios: Map<string, Scenario>): Asked | undefined {
+  const own = scenarios.get(attemptName.scenario_id);
+  if (own && scenario && textHash(own.prompt) !== textHash(scenario.prompt))
+    return askedOf(scenario, attemptName.wording);
+  return own && askedOf(own, attemptName.wording);
 }
 
 /** Extracts each attempt once, and finds where the study has it already. */
 function incomingOf(study: Study, imported: Imported[], scenarios: Map<string, Scenario>): Incoming[] {
-  const attempts = new Map(imported.map((one) => [attemptKey(one.cell), one]));
-  const cells = listCells(study);
-  const byAttempt = groupBy(cells, attemptKey);
-  const withoutScenario = (cell: Cell): string => attemptKey({ ...cell, scenario_id: "" });
-  const unlisted = cells
-    .filter((cell) => !scenarios.has(cell.scenario_id) && !attempts.has(attemptKey(cell)))
-    .map((cell) => ({ cell, stored: readReply(study, cell) }));
-  const byReply = groupBy(unlisted, ({ cell, stored }) => `${withoutScenario(cell)}\n${stored?.reply}`);
+  const attempts = new Map(imported.map((one) => [attemptKey(one.attemptName), one]));
+  const attemptNames = listAttempts(study);
+  const byAttempt = groupBy(attemptNames, attemptKey);
+  const withoutScenario = (attemptName: AttemptName): string => attemptKey({ ...attemptName, scenario_id: "" });
+  const unlisted = attemptNames
+    .filter((attemptName) => !scenarios.has(attemptName.scenario_id) && !attempts.has(attemptKey(attemptName)))
+    .map((attemptName) => ({ attemptName, stored: readReply(study, attemptName) }));
+  const byReply = groupBy(unlisted, ({ attemptName, stored }) => `${withoutScenario(attemptName)}\n${stored?.reply}`);
   /** The same reply under an id that has left `prompts/`. Refusals are alike, so only their request tells them apart. */
-  const renamedTo = (one: Imported): Cell | undefined => {
+  const renamedTo = (one: Imported): AttemptName | undefined => {
     const request = askedOfImport(one, scenarios)?.request;
-    const rivals = (request && byReply.get(`${withoutScenario(one.cell)}\n${one.reply}`)) || [];
+    const rivals = (request && byReply.get(`${withoutScenario(one.attemptName)}\n${one.reply}`)) || [];
     const index = rivals.findIndex(({ stored }) =>
       requestIn(stored) ? requestIn(stored) === request : stored?.status === "ok",
     );
-    return index < 0 ? undefined : rivals.splice(index, 1).at(0)?.cell;
+    return index < 0 ? undefined : rivals.splice(index, 1).at(0)?.attemptName;
   };
   return [...attempts].map(([key, one]) => {
-    const format = (one.scenario ?? scenarios.get(one.cell.scenario_id))?.format ?? null;
+    const format = (one.scenario ?? scenarios.get(one.attemptName.scenario_id))?.format ?? null;
     const { files, ...extraction } = extract(one.reply, format, endingOf(one.finish_reason ?? null));
     const same = byAttempt.get(key) ?? [];
-    const held = same.find(({ set }) => set === one.cell.set) ?? same.at(0) ?? renamedTo(one);
+    const held = same.find(({ set }) => set === one.attemptName.set) ?? same.at(0) ?? renamedTo(one);
     // Without its scenario, nothing says that an attempt belongs in another set than it is in.
-    const cell = held && one.cell.set === UNKNOWN_SET ? held : one.cell;
-    return { ...one, cell, files, extraction, held };
+    const attemptName = held && one.attemptName.set === UNKNOWN_SET ? held : one.attemptName;
+    return { ...one, attemptName, files, extraction, held };
   });
 }
 

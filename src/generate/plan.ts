@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { distinct } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { filesUnder } from "../base/files.ts";
+import { type AttemptName, attemptId, folderOf, listAttempts, REPLY_FILE, readReply } from "../study/attempts.ts";
 import { humanNames } from "../study/authors.ts";
-import { type Cell, cellId, folderOf, listCells, REPLY_FILE, readReply } from "../study/cells.ts";
 import type { ModelConfig } from "../study/model-config.ts";
 import { readScenarios, requestOf, type Scenario, type Wording } from "../study/scenarios.ts";
 import type { Study } from "../study/study.ts";
@@ -17,13 +17,13 @@ import { jobOf, storedAnswer } from "./jobs.ts";
 import { GENERATION } from "./ledger.ts";
 import { promptOf } from "./prompt.ts";
 
-function cellsOf(cells: Cell[], { label }: ModelConfig): Cell[] {
+function attemptNamesOf(attemptNames: AttemptName[], { label }: ModelConfig): AttemptName[] {
   // Some file systems ignore case, so labels that differ in case alone share a folder there.
-  return cells.filter(({ model }) => model.toLowerCase() === label.toLowerCase());
+  return attemptNames.filter(({ model }) => model.toLowerCase() === label.toLowerCase());
 }
 
 export function heldReplies(study: Study, model: ModelConfig): Held[] {
-  return heldIn(study, cellsOf(listCells(study), model));
+  return heldIn(study, attemptNamesOf(listAttempts(study), model));
 }
 
 /**
@@ -37,7 +37,7 @@ export function plan(study: Study, models: ModelConfig[]): { wanted: Attempt[]; 
     if (text === undefined) return [];
     const place = { scenario_id: scenario.id, wording, sample };
     const job = jobOf(study, model, { ...promptOf(model, scenario, text), ...place, purpose: GENERATION });
-    return [{ cell: { set: scenario.set, model: model.label, ...place }, model, scenario, job }];
+    return [{ attemptName: { set: scenario.set, model: model.label, ...place }, model, scenario, job }];
   };
   const wanted = Array.from({ length: study.config.samples }, (_, index) =>
     distinct(study.config.wordings).flatMap((wording) =>
@@ -55,14 +55,18 @@ export function plan(study: Study, models: ModelConfig[]): { wanted: Attempt[]; 
   }
 
   assertSameAsBatches(study, wanted);
-  const cells = listCells(study);
-  const done = new Set(cells.filter((cell) => existsSync(join(folderOf(study, cell), REPLY_FILE))).map(cellId));
-  const lacking = wanted.filter(({ cell }) => !done.has(cellId(cell)));
+  const attemptNames = listAttempts(study);
+  const done = new Set(
+    attemptNames.filter((attemptName) => existsSync(join(folderOf(study, attemptName), REPLY_FILE))).map(attemptId),
+  );
+  const lacking = wanted.filter(({ attemptName }) => !done.has(attemptId(attemptName)));
   const open = withEarlierReplies(study, lacking, scenarios);
   const paid = new Set(
-    open.filter(({ job, earlier }) => earlier || storedAnswer(study, job)).map(({ cell }) => cellId(cell)),
+    open
+      .filter(({ job, earlier }) => earlier || storedAnswer(study, job))
+      .map(({ attemptName }) => attemptId(attemptName)),
   );
-  const moving = new Set(open.flatMap(({ earlier }) => (earlier ? cellId(earlier) : [])));
+  const moving = new Set(open.flatMap(({ earlier }) => (earlier ? attemptId(earlier) : [])));
   const artifacts = ARTIFACTS.read(study.root);
   const people = humanNames(study);
   for (const model of models) {
@@ -75,32 +79,32 @@ export function plan(study: Study, models: ModelConfig[]): { wanted: Attempt[]; 
           "Requests that have been answered before, with the same settings, then cost nothing.",
       );
     };
-    const hasOpen = open.some(({ cell }) => cell.model === model.label);
+    const hasOpen = open.some(({ attemptName }) => attemptName.model === model.label);
     if (hasOpen && people.has(model.label.toLowerCase())) {
       throw new InputError(
         `${join(study.root, "study.yaml")}: "${model.label}" stands for people's code. Give the model another label.`,
       );
     }
     const calls = new Map<string, string>();
-    for (const cell of cellsOf(cells, model)) {
-      const id = cellId(cell);
-      const scenario = scenarios.get(cell.scenario_id);
-      const reply = readReply(study, cell) as Partial<Held> | undefined;
+    for (const attemptName of attemptNamesOf(attemptNames, model)) {
+      const id = attemptId(attemptName);
+      const scenario = scenarios.get(attemptName.scenario_id);
+      const reply = readReply(study, attemptName) as Partial<Held> | undefined;
       // An empty folder, or one that a kill left between its files and its reply.
-      if (!reply && (filesUnder(folderOf(study, cell)).length === 0 || paid.has(id))) continue;
+      if (!reply && (filesUnder(folderOf(study, attemptName)).length === 0 || paid.has(id))) continue;
       const then = reply?.request ?? refuse(id, "this reply came from elsewhere, so its settings are not known");
-      const [now] = scenario ? attemptOf(model, scenario, cell.wording, cell.sample) : [];
+      const [now] = scenario ? attemptOf(model, scenario, attemptName.wording, attemptName.sample) : [];
       // The scenario may be gone, but its reply still counts under the label.
       const { system } = promptOf(model, first.scenario, "");
       const job = now?.job ?? jobOf(study, model, { system, prompt: then.prompt ?? "", purpose: GENERATION });
       const cause = differenceOf({ ...then, settings: withoutIgnored(then.model, then.settings) }, recordOf(job));
       if (cause) refuse(id, cause);
-      if (now && cellId(now.cell) !== id && (cell.model !== model.label || !moving.has(id)))
-        refuse(id, `this reply was asked for under another name than ${cellId(now.cell)}`);
+      if (now && attemptId(now.attemptName) !== id && (attemptName.model !== model.label || !moving.has(id)))
+        refuse(id, `this reply was asked for under another name than ${attemptId(now.attemptName)}`);
       const twin = calls.get(then.key);
       if (twin) {
         throw new InputError(
-          `${folderOf(study, cell)}: holds the same call as generated/${twin}, so it would count twice. Remove the copy.`,
+          `${folderOf(study, attemptName)}: holds the same call as generated/${twin}, so it would count twice. Remove the copy.`,
         );
       }
       calls.set(then.key, id);
@@ -116,7 +120,7 @@ export function plan(study: Study, models: ModelConfig[]): { wanted: Attempt[]; 
   return { wanted, open };
 }
 
-/** The same cell would be paid for twice, once with each of its settings. */
+/** The same attempt would be paid for twice, once with each of its settings. */
 function assertSameAsBatches(study: Study, wanted: Attempt[]): void {
   const keys = new Map(wanted.map(({ job }) => [JSON.stringify(job.about), job.key]));
   for (const [id, { model_label, calls }] of openBatches(study)) {

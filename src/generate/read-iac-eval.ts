@@ -1,6 +1,6 @@
 import { readCsv, requiredText } from "../base/csv.ts";
 import { InputError } from "../base/errors.ts";
-import type { Cell } from "../study/cells.ts";
+import type { AttemptName } from "../study/attempts.ts";
 import { textHash } from "../study/request.ts";
 import type { Scenario } from "../study/scenarios.ts";
 
@@ -8,7 +8,7 @@ import type { Scenario } from "../study/scenarios.ts";
 export interface Imported {
   /** File and line. */
   where: string;
-  cell: Cell;
+  attemptName: AttemptName;
   reply: string;
   finish_reason?: string | null;
   source_valid?: boolean;
@@ -50,8 +50,8 @@ export function readIacEval(file: string, model: string): Imported[] {
       if (index === undefined) return [];
       const verdict = cells[`llm_compilable_${index}`]?.trim().toLowerCase();
       const source_valid = verdict === "true" || verdict === "false" ? verdict === "true" : undefined;
-      const cell: Cell = { set, model, scenario_id: id, wording: "default", sample: Number(index) + 1 };
-      return [{ where, cell, reply, source_valid, scenario, answer, listed }];
+      const attemptName: AttemptName = { set, model, scenario_id: id, wording: "default", sample: Number(index) + 1 };
+      return [{ where, attemptName, reply, source_valid, scenario, answer, listed }];
     });
   });
 }

@@ -5,7 +5,7 @@ import { isFolder, readText } from "../base/files.ts";
 import { readJsonLines } from "../base/json.ts";
 import { filesThroughLinks } from "../base/linked-files.ts";
 import { notify } from "../base/terminal.ts";
-import { type Cell, cellId } from "../study/cells.ts";
+import { type AttemptName, attemptId } from "../study/attempts.ts";
 import { keyword, safeName, typedName } from "../study/names.ts";
 import { type Scenario, UNKNOWN_SET, WORDINGS } from "../study/scenarios.ts";
 import { type Imported, readIacEval } from "./read-iac-eval.ts";
@@ -26,8 +26,8 @@ export function readOutputs(path: string, scenarios: Map<string, Scenario>, mode
   if (replies.length === 0) throw new InputError(`${path}: holds no replies.`);
   // A scenario that the study has stays in its set, whatever difficulty a later file gives it.
   return replies.map((one) => {
-    const set = scenarios.get(one.cell.scenario_id)?.set ?? one.cell.set;
-    return { ...one, cell: { ...one.cell, set } };
+    const set = scenarios.get(one.attemptName.scenario_id)?.set ?? one.attemptName.set;
+    return { ...one, attemptName: { ...one.attemptName, set } };
   });
 }
 
@@ -53,22 +53,22 @@ function readReplyLines(file: string, scenarios: Map<string, Scenario>, model: s
   const repeats = new Map<string, number>();
   const replies = readJsonLines(file, line).map(
     ({ line, value: { reply, finish_reason, sample, wording, ...named } }): Imported => {
-      const first: Cell = { ...named, set: UNKNOWN_SET, wording: wording ?? "default", sample: 1 };
-      const repeat = (repeats.get(cellId(first)) ?? 0) + 1;
-      repeats.set(cellId(first), repeat);
+      const first: AttemptName = { ...named, set: UNKNOWN_SET, wording: wording ?? "default", sample: 1 };
+      const repeat = (repeats.get(attemptId(first)) ?? 0) + 1;
+      repeats.set(attemptId(first), repeat);
       return {
         where: `${file}:${line}`,
-        cell: { ...first, sample: sample ?? repeat },
+        attemptName: { ...first, sample: sample ?? repeat },
         reply: reply ?? "",
         finish_reason,
       };
     },
   );
-  const unknown = replies.filter(({ cell }) => !scenarios.has(cell.scenario_id));
+  const unknown = replies.filter(({ attemptName }) => !scenarios.has(attemptName.scenario_id));
   const [example] = unknown;
   if (example) {
     notify(
-      `${example.where}: ${unknown.length} replies answer scenarios that are not in prompts/, such as "${example.cell.scenario_id}". They form the set "${UNKNOWN_SET}".`,
+      `${example.where}: ${unknown.length} replies answer scenarios that are not in prompts/, such as "${example.attemptName.scenario_id}". They form the set "${UNKNOWN_SET}".`,
     );
   }
   return replies;

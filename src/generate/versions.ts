@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { groupBy } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
 import { openStore } from "../base/store.ts";
-import { type Cell, cellId } from "../study/cells.ts";
+import { type AttemptName, attemptId } from "../study/attempts.ts";
 import type { Study } from "../study/study.ts";
 import type { Bill } from "./bill.ts";
 
@@ -28,17 +28,21 @@ export function versionConflict(study: Study, { series }: Bill, version: string 
 export function holdToReplies(
   study: Study,
   series: string,
-  replies: { cell: Cell; model_version: string | null }[],
+  replies: { attemptName: AttemptName; model_version: string | null }[],
 ): void {
-  const named = replies.flatMap(({ cell, model_version }) => (model_version ? { cell, model_version } : []));
+  const named = replies.flatMap(({ attemptName, model_version }) =>
+    model_version ? { attemptName, model_version } : [],
+  );
   const groups = [...groupBy(named, ({ model_version }) => model_version).values()];
   const [most, ...others] = groups.sort((one, other) => other.length - one.length);
   const [usual] = most ?? [];
   if (!usual) return;
   keepVersion(study, series, usual.model_version);
-  const strays = others.flat().map(({ cell, model_version }) => `${cellId(cell)} ("${model_version}")`);
+  const strays = others
+    .flat()
+    .map(({ attemptName, model_version }) => `${attemptId(attemptName)} ("${model_version}")`);
   if (strays.length === 0) return;
   throw new InputError(
-    `${join(study.root, "generated")}: the replies of ${usual.cell.model} come from different models, and one label stands for one. Most are from "${usual.model_version}". Move the others away:\n${strays.join("\n")}`,
+    `${join(study.root, "generated")}: the replies of ${usual.attemptName.model} come from different models, and one label stands for one. Most are from "${usual.model_version}". Move the others away:\n${strays.join("\n")}`,
   );
 }

@@ -1,4 +1,4 @@
-import { dealt } from "../base/collections.ts";
+import { splitInTurn } from "../base/collections.ts";
 
 /** How the jobs of one kind are split into batches. */
 export interface Batching {
@@ -17,7 +17,7 @@ export function batchesOf<Job>(jobs: Job[], { smallest, largest, keepsNeighbours
   const busySlots = Math.min(slots, Math.ceil(jobs.length / smallest));
   const rounds = Math.max(1, Math.ceil(jobs.length / largest / busySlots));
   const count = rounds * busySlots;
-  if (!keepsNeighbours) return dealt(jobs, count);
+  if (!keepsNeighbours) return splitInTurn(jobs, count);
   const size = Math.ceil(jobs.length / count);
   const batches: Job[][] = [];
   for (let start = 0; start < jobs.length; start += size) batches.push(jobs.slice(start, start + size));

@@ -5,7 +5,7 @@ import { InputError } from "../base/errors.ts";
 import { entriesOf, readText } from "../base/files.ts";
 import { answerIn, readArtifact } from "../formats/read-artifact.ts";
 import type { SourceFile } from "../formats/template.ts";
-import { cellId, listCells, REPLY_FILE, readReply } from "../study/cells.ts";
+import { attemptId, listAttempts, REPLY_FILE, readReply } from "../study/attempts.ts";
 import { DATASET_FOLDER } from "../study/download.ts";
 import { requestIn } from "../study/request.ts";
 import type { Scenario } from "../study/scenarios.ts";
@@ -40,15 +40,15 @@ export function inventory(
     const answer = answerIn(join(study.root, folder), REPLY_FILE);
     return { path: answer?.paths.length === 1 ? `${folder}/${answer.paths[0]}` : folder, files: answer?.read };
   };
-  const cells = listCells(study).filter((cell) => isWanted(cellId(cell)));
-  const generated = cells.map((cell): Listed => {
-    const { model, ...place } = cell;
-    if (cell.set === "human")
+  const attemptNames = listAttempts(study).filter((attemptName) => isWanted(attemptId(attemptName)));
+  const generated = attemptNames.map((attemptName): Listed => {
+    const { model, ...place } = attemptName;
+    if (attemptName.set === "human")
       throw new InputError(`${join(study.root, "generated/human")}: "human" cannot name a set. Rename the folder.`);
-    const reply = readReply(study, cell);
-    const { path, files } = answerAt(`generated/${cellId(cell)}`);
+    const reply = readReply(study, attemptName);
+    const { path, files } = answerAt(`generated/${attemptId(attemptName)}`);
     const identity: Identity = {
-      artifact_id: cellId(cell),
+      artifact_id: attemptId(attemptName),
       origin: "model",
       author: model,
       references: [],

@@ -1,7 +1,7 @@
 // An artifact is judged by the request that it answered, whatever its scenario asks today.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Cell, REPLY_FILE, readReply } from "../study/cells.ts";
+import { type AttemptName, REPLY_FILE, readReply } from "../study/attempts.ts";
 import { type Asked, askedIn, askedOf, plainId, requestInId } from "../study/request.ts";
 import type { Scenario } from "../study/scenarios.ts";
 import type { Study } from "../study/study.ts";
@@ -49,8 +49,8 @@ export async function withWhatWasAsked(
   const isUnchanged = earlier !== undefined && earlier.content === row.content;
   let asked = now?.request === row.request ? now : undefined;
   if (!asked && !isUnchanged) {
-    const cell = cellOf(identity);
-    asked = askedIn(cell && readReply(study, cell));
+    const attemptName = attemptNameOf(identity);
+    asked = askedIn(attemptName && readReply(study, attemptName));
   }
   const asked_format = asked?.format ?? earlier?.asked_format ?? null;
   const judged = { ...row, asked_format, format: row.format ?? asked_format };
@@ -62,8 +62,15 @@ export async function withWhatWasAsked(
   return { ...judged, breaks: asked.breaks, unmet, required_types: requiredTypesOf(asked) };
 }
 
-/** The cell of a model's attempt, from the identity that its folder gives it. */
-export function cellOf({ origin, set, author, scenario_id, wording, sample }: Identity): Cell | undefined {
+/** The name of a model's attempt, from the identity that its folder gives it. */
+export function attemptNameOf({
+  origin,
+  set,
+  author,
+  scenario_id,
+  wording,
+  sample,
+}: Identity): AttemptName | undefined {
   if (origin !== "model" || set === null || scenario_id === null || wording === null || sample === null)
     return undefined;
   return { set, model: author, scenario_id, wording, sample };

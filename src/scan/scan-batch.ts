@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { dealt, itemAt, lookUp } from "../base/collections.ts";
+import { itemAt, lookUp, splitInTurn } from "../base/collections.ts";
 import { parseArtifact } from "../formats/parse.ts";
 import { ParseError, type SourceFile, type Template } from "../formats/template.ts";
 import { withWorkspace } from "../tools/confine.ts";
@@ -59,7 +59,7 @@ export async function scanBatch(
     const left = [...waiting.values()];
     if (items.length === 1 && left[0])
       return report(left[0], { state: "interrupted", reason: `${tool.name} gave no result` });
-    for (const half of dealt(left, 2)) await attempt(half);
+    for (const half of splitInTurn(left, 2)) await attempt(half);
   };
   const items: Item[] = [];
   for (const [index, files] of sources.entries()) {

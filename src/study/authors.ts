@@ -1,4 +1,4 @@
-import { listCells } from "./cells.ts";
+import { listAttempts } from "./attempts.ts";
 import { readSources } from "./sources.ts";
 import type { Study } from "./study.ts";
 import { ARTIFACTS } from "./tables.ts";
@@ -10,7 +10,7 @@ const RESERVED = ["answers", "baseline", "paper", "dataset", "others"];
 export function modelLabels(study: Study): Set<string> {
   return new Set([
     ...study.config.models.map(({ label }) => label),
-    ...listCells(study).map(({ model }) => model),
+    ...listAttempts(study).map(({ model }) => model),
     ...ARTIFACTS.read(study.root).flatMap(({ origin, author }) => (origin === "model" ? author : [])),
   ]);
 }

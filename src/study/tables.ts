@@ -13,7 +13,7 @@ export type ArtifactStatus = "ok" | "truncated" | "refused" | "empty" | "unparsa
 
 /** Whose an artifact is and what was asked for. */
 export interface Identity {
-  /** A model's cell id, or `human/<source>/<path>`. */
+  /** A model's attempt id, or `human/<source>/<path>`. */
   artifact_id: string;
   origin: "model" | "human";
   /** The model's label or the human source's name. */

@@ -13,7 +13,7 @@ import { importOutputs } from "../../src/generate/import-outputs.ts";
 import { scanStudy } from "../../src/measure/scan-study.ts";
 import { measure, structural } from "../../src/measure/structural.ts";
 import { scanFiles } from "../../src/scan/scan-files.ts";
-import { editedFiles, folderOf, listCells, readReply, writeReply } from "../../src/study/cells.ts";
+import { editedFiles, folderOf, listAttempts, readReply, writeReply } from "../../src/study/attempts.ts";
 import { openStudy } from "../../src/study/study.ts";
 import { ARTIFACTS, SCANS } from "../../src/study/tables.ts";
 import { validateBatch } from "../../src/validate/validate-batch.ts";
@@ -193,7 +193,7 @@ describe("stored replies", () => {
 
   it("finds no edit in the study that release 0.1.0 wrote", () => {
     const study = openStudy(join(import.meta.dirname, "../fixtures/study-0.1.0"));
-    const cells = listCells(study).filter((cell) => readReply(study, cell));
+    const cells = listAttempts(study).filter((cell) => readReply(study, cell));
     expect(cells.length).toBeGreaterThan(5);
     expect(cells.flatMap((cell) => editedFiles(study, cell))).toEqual([]);
   });

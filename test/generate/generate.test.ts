@@ -5,7 +5,7 @@ import { expect, test, vi } from "vitest";
 import { writeAtomic } from "../../src/base/files.ts";
 import { forget } from "../../src/measure/forget.ts";
 import { structural } from "../../src/measure/structural.ts";
-import { cellId, listCells } from "../../src/study/cells.ts";
+import { attemptId, listAttempts } from "../../src/study/attempts.ts";
 import { studyAt } from "../../src/study/study.ts";
 import { cli } from "../support/cli.ts";
 import { modelServer, template } from "../support/model-server.ts";
@@ -90,7 +90,7 @@ test("a scenario that changes its set takes its reply along", async () => {
   write("prompts/scenarios.json", []);
   write("prompts/scenarios_complex.json", scenarios(3));
   expect([await run(), server.calls.length]).toEqual([true, 3]);
-  expect(listCells(studyAt(root)).map(cellId)).toEqual(["complex/m/s0", "complex/m/s1", "complex/m/s2"]);
+  expect(listAttempts(studyAt(root)).map(attemptId)).toEqual(["complex/m/s0", "complex/m/s1", "complex/m/s2"]);
 });
 
 test("another server is another model, unless the study says that it moved", async () => {

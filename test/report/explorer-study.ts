@@ -3,7 +3,7 @@ import { writeAtomic } from "../../src/base/files.ts";
 import { catalogue } from "../../src/catalogue/catalogue.ts";
 import { contentHash } from "../../src/formats/read-artifact.ts";
 import { seeded } from "../../src/stats/random.ts";
-import { writeReply } from "../../src/study/cells.ts";
+import { writeReply } from "../../src/study/attempts.ts";
 import { ARTIFACTS, SCANS, VERDICTS } from "../../src/study/tables.ts";
 import { emptyStudy } from "../support/study.ts";
 

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { groupBy } from "../../base/collections.ts";
 import type { Format } from "../../formats/template.ts";
-import type { LeftOut, Reason } from "../../study/cells.ts";
+import type { LeftOut, Reason } from "../../study/attempts.ts";
 import { isRecommendedOption, verdictOfComment } from "./cues.ts";
 import type { Declaration } from "./declarations.ts";
 import {

@@ -1,4 +1,4 @@
-import type { Ending } from "../../study/cells.ts";
+import type { Ending } from "../../study/attempts.ts";
 
 const ENDINGS: [ending: Ending, reason: RegExp][] = [
   ["cut", /length|max_(output_)?tokens|context_window|incomplete|error|abort|cancel|time_?out/i],

@@ -1,6 +1,6 @@
 import { sortedBy } from "../../base/collections.ts";
 import type { Format, SourceFile } from "../../formats/template.ts";
-import type { Ending, Extraction, Reason } from "../../study/cells.ts";
+import type { Ending, Extraction, Reason } from "../../study/attempts.ts";
 import { choose } from "./choose.ts";
 import { isQuotedInRefusal, refuses } from "./cues.ts";
 import { filesOf, supportingFiles } from "./layout.ts";

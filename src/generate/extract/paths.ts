@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { REPLY_FILE } from "../../study/cells.ts";
+import { REPLY_FILE } from "../../study/attempts.ts";
 
 const EXTENSION =
   /\.(tf|tofu|tfvars|hcl|ya?ml|jsonc?|template|cfn|tf?tpl|tpl|tmpl|j2|sh|ps1|py|m?js|ts|go|sql|html|xml|toml|ini|conf|cfg|txt|md|example)$/i;

@@ -1,4 +1,4 @@
-import type { LeftOut } from "../../study/cells.ts";
+import type { LeftOut } from "../../study/attempts.ts";
 
 const TAG = "(?:seed:|mm:)?(?:think|thinking|thoughts?|reasoning|reflection|scratchpad|analysis|inner_monologue)";
 

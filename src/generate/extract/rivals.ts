@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { sortedBy } from "../../base/collections.ts";
 import type { Format } from "../../formats/template.ts";
-import type { Reason } from "../../study/cells.ts";
+import type { Reason } from "../../study/attempts.ts";
 import { type Declaration, declarationsOf, settingsOf, withoutComments } from "./declarations.ts";
 import type { Snippet } from "./snippets.ts";
 

@@ -1,4 +1,4 @@
-import type { Ending } from "../../study/cells.ts";
+import type { Ending } from "../../study/attempts.ts";
 import type { ModelConfig, ProviderName } from "../../study/model-config.ts";
 
 export interface Prompt {

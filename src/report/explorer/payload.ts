@@ -7,7 +7,7 @@ import type { ScannerSet } from "../../database/scanner-sets.ts";
 import type { SourceFile } from "../../formats/template.ts";
 import type { ScanResult } from "../../scan/scan-result.ts";
 import type { ScannerName } from "../../scan/scanner.ts";
-import type { LeftOut } from "../../study/cells.ts";
+import type { LeftOut } from "../../study/attempts.ts";
 import type { Leaderboard, Opening } from "../leaderboard.ts";
 
 /** database/schema.ts defines the fields of resources, issues and artifacts. */

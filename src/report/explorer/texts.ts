@@ -4,8 +4,8 @@ import { InputError } from "../../base/errors.ts";
 import type { Sql } from "../../database/connection.ts";
 import { contentHash } from "../../formats/read-artifact.ts";
 import { inventory, type Listed } from "../../measure/inventory.ts";
-import { cellOf } from "../../measure/what-was-asked.ts";
-import { readReply } from "../../study/cells.ts";
+import { attemptNameOf } from "../../measure/what-was-asked.ts";
+import { readReply } from "../../study/attempts.ts";
 import type { Scenario } from "../../study/scenarios.ts";
 import type { Study } from "../../study/study.ts";
 import type { Text } from "./payload.ts";
@@ -53,8 +53,8 @@ export async function shardsOf(study: Study, sql: Sql, scenarios: Map<string, Sc
 }
 
 function textOf(study: Study, { content, named }: Wanted, listed: Listed | undefined): Text {
-  const cell = listed && cellOf(listed.identity);
-  const stored = cell && readReply(study, cell);
+  const attemptName = listed && attemptNameOf(listed.identity);
+  const stored = attemptName && readReply(study, attemptName);
   const said = { reply: stored?.reply, leftOut: stored?.left_out };
   if (!listed?.files || !content) return said;
   try {

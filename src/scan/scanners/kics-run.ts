@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { dealt, distinct, itemAt, lastOf } from "../../base/collections.ts";
+import { distinct, itemAt, lastOf, splitInTurn } from "../../base/collections.ts";
 import { PACKAGE_ROOT, readText, writeAtomic } from "../../base/files.ts";
 import type { Finished } from "../../base/process.ts";
 import { type Program, runConfined } from "../../tools/confine.ts";
@@ -138,7 +138,7 @@ export async function evaluate(
   const hits = hitsOf(report).map((hit) => ({ ...hit, file_name: lastOf(hit.file_name.split("in/src/")) }));
   const failed = distinct(errors.map(([, index]) => itemAt(jobs, Number(index))));
   const parts = failed.flatMap(({ query, ids }) =>
-    ids.length > 1 ? dealt(ids, PARTS).map((ids) => ({ query, ids })) : [],
+    ids.length > 1 ? splitInTurn(ids, PARTS).map((ids) => ({ query, ids })) : [],
   );
   const rest = parts.length > 0 ? await evaluate(program, batch, parts) : { hits: [], failed: [] };
   if ("state" in rest) return rest;

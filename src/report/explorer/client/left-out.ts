@@ -1,4 +1,4 @@
-import type { Reason } from "../../../study/cells.ts";
+import type { Reason } from "../../../study/attempts.ts";
 import type { Text } from "../payload.ts";
 import { type Child, h } from "./dom.ts";
 

@@ -11,8 +11,8 @@ import { fileOfFirstExtractor } from "./first-extractor.ts";
 import { WORDINGS, type Wording } from "./scenarios.ts";
 import type { Study } from "./study.ts";
 
-/** One attempt of one model at one scenario. */
-export interface Cell {
+/** Names one attempt of one model at one scenario. */
+export interface AttemptName {
   set: string;
   model: string;
   scenario_id: string;
@@ -21,13 +21,13 @@ export interface Cell {
   sample: number;
 }
 
-/** The cell's artifact id, and its folder under `generated/` and `scan_results/`. */
-export function cellId({ set, model, scenario_id, wording, sample }: Cell): string {
+/** The attempt's artifact id, and its folder under `generated/` and `scan_results/`. */
+export function attemptId({ set, model, scenario_id, wording, sample }: AttemptName): string {
   return `${set}/${model}/${scenario_id}${wording === "default" && sample === 1 ? "" : `@${wording}-${sample}`}`;
 }
 
-/** The cells that have a folder. */
-export function listCells({ root }: Study): Cell[] {
+/** The attempts that have a folder. */
+export function listAttempts({ root }: Study): AttemptName[] {
   const below = (...path: string[]): string[] => entriesOf(join(root, "generated", ...path), "folder");
   const suffix = new RegExp(`^(.+)@(${WORDINGS.join("|")})-(\\d+)$`);
   return below().flatMap((set) =>
@@ -90,29 +90,29 @@ const storedReply = z.looseObject({
 });
 export type StoredReply = z.infer<typeof storedReply>;
 
-export function folderOf({ root }: Study, cell: Cell): string {
-  return join(root, "generated", cellId(cell));
+export function folderOf({ root }: Study, attemptName: AttemptName): string {
+  return join(root, "generated", attemptId(attemptName));
 }
 
-export function readReply(study: Study, cell: Cell): StoredReply | undefined {
-  const file = join(folderOf(study, cell), REPLY_FILE);
+export function readReply(study: Study, attemptName: AttemptName): StoredReply | undefined {
+  const file = join(folderOf(study, attemptName), REPLY_FILE);
   if (!existsSync(file)) return undefined;
   return readVersioned(file, storedReply);
 }
 
 /**
- * Writes the attempt's files and then `reply.json`, whose presence says that the cell is whole. Extra keys are kept.
+ * Writes the attempt's files and then `reply.json`, whose presence says that the attempt is whole. Extra keys are kept.
  * Earlier files go, edited or not, so ask `editedFiles` first.
  */
 export function writeReply(
   study: Study,
-  cell: Cell,
+  attemptName: AttemptName,
   files: SourceFile[],
   reply: Extraction & Pick<StoredReply, "reply" | "finish_reason"> & Record<string, unknown>,
 ): void {
-  const folder = folderOf(study, cell);
+  const folder = folderOf(study, attemptName);
   const hashes = hashesOf(files);
-  for (const path of attemptPaths(folder, extractedHashes(readReply(study, cell)))) {
+  for (const path of attemptPaths(folder, extractedHashes(readReply(study, attemptName)))) {
     if (!hashes.has(path)) rmSync(join(folder, path));
   }
   for (const { path, text } of files) writeAtomic(join(folder, path), text);
@@ -123,9 +123,9 @@ export function writeReply(
  * The paths of the files that somebody has changed, added or removed since the reply was extracted. With no reply,
  * all code in the folder is somebody's. A file that is already as in `next` is no edit, since writing `next` loses nothing.
  */
-export function editedFiles(study: Study, cell: Cell, next?: SourceFile[]): string[] {
-  const folder = folderOf(study, cell);
-  const extracted = extractedHashes(readReply(study, cell));
+export function editedFiles(study: Study, attemptName: AttemptName, next?: SourceFile[]): string[] {
+  const folder = folderOf(study, attemptName);
+  const extracted = extractedHashes(readReply(study, attemptName));
   const expected = next ? [extracted, hashesOf(next)] : [extracted];
   const present = hashesOf(
     attemptPaths(folder, extracted).map((path) => ({ path, text: readText(join(folder, path)) })),
