@@ -38,7 +38,8 @@ const calibration = (root) =>
 /** A table's cells but its notes, with room for rounding. Later releases may add columns. */
 function recorded(file) {
   const near = (cell) => (/^-?\d*\.\d/.test(cell) ? Number(Number(cell).toPrecision(8)) : cell);
-  return readCsv(file, []).map(({ cells: { note: _, ...cells } }) =>
+  const [firstColumn] = textOf(file).split(",");
+  return readCsv(file, [firstColumn]).map(({ cells: { note: _, ...cells } }) =>
     Object.fromEntries(Object.entries(cells).map(([column, cell]) => [column, near(cell)])),
   );
 }
@@ -70,12 +71,12 @@ describe.each(entriesOf(FIXTURES, "folder"))("%s", (name) => {
     expect(await phases(root, "structural", "judge", "statistics", "human_review")).toBe(true);
     for (const path of paths.filter((one) => /^summary_reports.\w/.test(one))) {
       const [now, then] = [root, fixture].map((folder) => join(folder, path));
-      // Later releases may add rows too.
-      if (path.endsWith(".csv"))
-        expect(recorded(now), path).toEqual(
-          expect.arrayContaining(recorded(then).map((row) => expect.objectContaining(row))),
-        );
-      else expect(JSON.parse(textOf(now)), path).toMatchObject(JSON.parse(textOf(then)));
+      if (path.endsWith(".csv")) {
+        // Later releases may add rows too.
+        const rows = recorded(now);
+        expect(recorded(then), path).not.toEqual([]);
+        for (const row of recorded(then)) expect.soft(rows, path).toContainEqual(expect.objectContaining(row));
+      } else expect(JSON.parse(textOf(now)), path).toMatchObject(JSON.parse(textOf(then)));
     }
     expect(recorded(join(root, "summary_reports/comparisons.csv"))[0]).toMatchObject({ measure: "serious_flaws" });
     expect(server.calls).toEqual([]);
