@@ -28,11 +28,19 @@ export function withSql<T>(use: (sql: Sql) => Promise<T>): Promise<T> {
     const connection = await instance.connect();
     try {
       return await use(sqlOn(connection));
+    } catch (error) {
+      throw withSystemCode(error);
     } finally {
       connection.closeSync();
       instance.closeSync();
     }
   });
+}
+
+/** DuckDB tells of a full disk only in words. This gives such an error the code that Node's own have. */
+function withSystemCode(error: unknown): unknown {
+  if (!(error instanceof Error) || !/No space left on device|Disk quota exceeded/.test(error.message)) return error;
+  return Object.assign(error, { code: "ENOSPC", syscall: "write" });
 }
 
 function sqlOn(connection: DuckDBConnection): Sql {
