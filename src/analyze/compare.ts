@@ -50,6 +50,8 @@ interface Coverage {
   passed: number;
   /** Attempts that are known to have a serious flaw, whether or not they could be paired. */
   flawed: number;
+  /** Attempts with an issue of unknown severity, which may be a serious flaw. */
+  unrated: number;
 }
 
 export function compareInStudy(
@@ -101,6 +103,7 @@ export async function compare(
       ...coverageOf(dataset, side, scenarios),
       passed: side.artifacts.filter(rule.outcomeOf).length,
       flawed: side.artifacts.filter((one) => one.status === "ok" && one.secure === false).length,
+      unrated: side.artifacts.filter(({ unrated }) => unrated > 0).length,
     })),
     unpaired: unpairedIn(ours, theirs),
   };
@@ -132,7 +135,7 @@ function coverageOf(
   dataset: Dataset,
   { name, artifacts }: Side,
   scenarios: number,
-): Omit<Coverage, "passed" | "flawed"> {
+): Omit<Coverage, "passed" | "flawed" | "unrated"> {
   const samples = [...groupBy(artifacts, ({ scenario_id }) => scenario_id).values()].map(({ length }) => length);
   const attempts = scenarios * samples.reduce((most, count) => Math.max(most, count), 1);
   const isScanned = isScannedBy(dataset.scanners);

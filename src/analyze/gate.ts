@@ -33,7 +33,7 @@ function gapsIn({ coverage, scanners, unpaired }: HeadToHead, gate: Gate): strin
 }
 
 function dangersIn({ subject, effects, with_extras, coverage }: HeadToHead, limit: number): string[] {
-  const isFlawless = coverage.some(({ name, flawed }) => name === subject && flawed === 0);
+  const isFlawless = coverage.some(({ name, flawed, unrated }) => name === subject && flawed === 0 && unrated === 0);
   const failures: string[] = [];
   for (const effect of effects) {
     const { measure, ci_upper } = effect;

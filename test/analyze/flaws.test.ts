@@ -225,6 +225,11 @@ describe("the gate", () => {
     expect((await headToHead(model, flawless("n"))).gate(1)).toMatch(/serious_flaws has no upper limit/);
   });
 
+  test("does not take a model for flawless whose issues are of unknown severity", async () => {
+    const model = authored("m", () => ({ resources: [database("U1"), firewall()] }));
+    expect((await headToHead(model, flawless("n"))).gate(1)).toMatch(/serious_flaws has no upper limit/);
+  });
+
   test("fails a model that is clean because it builds less, or nothing", async () => {
     const lazy = authored("m", () => ({ resources: [firewall()], unmet: ["database"] }));
     expect((await headToHead(lazy)).gate(9)).toMatch(/pass_rate is clearly lower/);
